@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(devmat VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Find GPUs, keep tensors on them and multiply matrices, through a C ABI")
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DEVMAT_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(DEVMAT_BUILD_CLI "Build the devmat command" ${PROJECT_IS_TOP_LEVEL})
+option(DEVMAT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(DEVMAT_BUILD_BENCH "Build the benchmarks" OFF)
+option(DEVMAT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(CompilerOptions)
+include(Dependencies)
+
+add_subdirectory(src)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

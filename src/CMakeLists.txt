@@ -1,0 +1,17 @@
+# What every part of the library compiles with.
+add_library(devmat_internal INTERFACE)
+target_include_directories(devmat_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(devmat_internal INTERFACE devmat_warnings devmat_fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(devmat_internal INTERFACE -ffunction-sections -fdata-sections)
+
+# One static library a layer. Each links only the layers below it.
+function(devmat_layer name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  devmat_glob(sources ${ARG_SOURCES})
+  add_library(devmat_${name} STATIC ${sources})
+  target_link_libraries(devmat_${name} PUBLIC devmat_internal ${ARG_USES})
+endfunction()
+
+devmat_layer(os SOURCES os/*.cpp)
+devmat_layer(core SOURCES core/*.cpp USES devmat_os)
+add_subdirectory(backend/cpu)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/dtype.hpp"
+
+namespace devmat {
+
+// A batch of matrices. Strides count elements and may be zero or negative; that of a dimension of size 1 means nothing.
+struct Matrices {
+  void* data;
+  int64_t row_stride;
+  int64_t column_stride;
+  int64_t batch_stride;
+};
+
+// C = alpha * A * B + beta * C for each of `batch` products, with A m×k and B k×n.
+// Checked already: batch, m and n are positive, and C overlaps neither itself nor A nor B.
+// With beta = 0, C is not read. With k = 0, A and B are not read; alpha = 0 arrives as k = 0.
+struct Gemm {
+  DType input;   // of A and B: a float type
+  DType output;  // of C: the same, or float32 for a half input
+  int64_t batch;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  double alpha;
+  double beta;
+  Matrices a;
+  Matrices b;
+  Matrices c;
+};
+
+}  // namespace devmat

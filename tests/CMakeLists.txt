@@ -1,0 +1,23 @@
+find_package(GTest 1.11 CONFIG QUIET)
+if(NOT TARGET GTest::gmock)
+  set(INSTALL_GTEST OFF)
+  FetchContent_Declare(googletest URL https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz)
+  FetchContent_MakeAvailable(googletest)
+endif()
+
+# Builds the GoogleTest program <name>_test. Test code is not optimised: compiling costs more than running.
+function(devmat_test_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  devmat_glob(sources ${ARG_SOURCES})
+  add_executable(${name}_test ${sources})
+  target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE devmat_warnings GTest::gmock GTest::gtest_main ${ARG_USES})
+endfunction()
+
+# Each folder with a CMakeLists.txt is a suite.
+devmat_glob(suites */CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder "${suite}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
