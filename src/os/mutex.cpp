@@ -13,8 +13,7 @@ namespace {
 constexpr uint32_t kClosed = 1U << 31;
 constinit std::atomic<uint32_t> gate{0};  // kClosed, plus the number of threads that hold a lock
 constinit std::atomic<uint32_t> generation{0};
-// Initial-exec, because the lazy kind allocates on first use and aborts if it cannot.
-[[gnu::tls_model("initial-exec")]] constinit thread_local uint32_t locks_held = 0;
+constinit thread_local uint32_t locks_held = 0;
 
 void pause() noexcept { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
 
