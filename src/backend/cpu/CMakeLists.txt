@@ -1,0 +1,41 @@
+# The instruction sets of this architecture (isa.hpp lists them all), and each one's flags.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(isas portable avx2 avx512 avx512bf16)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(isas portable neon)
+else()
+  set(isas portable)
+endif()
+set(flags_avx2 -mavx2 -mfma -mf16c)
+set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+set(flags_avx512bf16 ${flags_avx512} -mavx512bf16)
+
+# Compiles sources for one instruction set, with DEVMAT_ISA defined as its name, into the static library `target`.
+#
+# The linker keeps one copy of an inline function or a template instance, from any file. So such sources may use only
+# functions that are always inlined, are in an unnamed namespace, or depend on a type that is. The test
+# cpu.no_shared_vector_code checks every object that is built here.
+function(devmat_isa_sources target isa)
+  cmake_parse_arguments(ARG "" "NAME" "SOURCES;OPTIONS" ${ARGN})
+  set(objects devmat_${ARG_NAME}_${isa})
+  devmat_glob(sources ${ARG_SOURCES})
+  add_library(${objects} OBJECT ${sources})
+  target_link_libraries(${objects} PRIVATE devmat_internal)
+  target_compile_definitions(${objects} PRIVATE DEVMAT_ISA=${isa})
+  target_compile_options(${objects} PRIVATE ${flags_${isa}} ${ARG_OPTIONS})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+  if(flags_${isa})
+    set_property(GLOBAL APPEND PROPERTY DEVMAT_VECTOR_OBJECTS $<TARGET_OBJECTS:${objects}>)
+  endif()
+endfunction()
+
+# The threads and the GEMM need only the core, so they can be cross-compiled and tested alone.
+set(kernel_patterns isa.cpp thread_*.cpp caches.cpp)
+devmat_layer(cpu_kernels SOURCES ${kernel_patterns} gemm/*.cpp USES devmat_core)
+
+devmat_glob(backend_sources *.cpp)
+devmat_glob(kernel_sources ${kernel_patterns})
+list(REMOVE_ITEM backend_sources ${kernel_sources})
+if(backend_sources)
+  devmat_layer(cpu SOURCES ${backend_sources} USES devmat_cpu_kernels)
+endif()
