@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/activation.hpp"
 #include "core/dtype.hpp"
 
 namespace devmat {
@@ -14,8 +15,8 @@ struct Matrices {
   int64_t batch_stride;
 };
 
-// C = alpha * A * B + beta * C for each of `batch` products, with A m×k and B k×n.
-// Checked already: batch, m and n are positive, and C overlaps neither itself nor A nor B.
+// C = activation(alpha * A * B + beta * C + bias) for each of `batch` products, with A m×k and B k×n.
+// Checked already: batch, m and n are positive, and C overlaps neither itself nor any input.
 // With beta = 0, C is not read. With k = 0, A and B are not read; alpha = 0 arrives as k = 0.
 struct Gemm {
   DType input;   // of A and B: a float type
@@ -29,6 +30,8 @@ struct Gemm {
   Matrices a;
   Matrices b;
   Matrices c;
+  const void* bias = nullptr;  // n contiguous elements of the output's dtype, added to every row; or null
+  Activation activation = Activation::kNone;
 };
 
 }  // namespace devmat

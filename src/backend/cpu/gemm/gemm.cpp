@@ -20,7 +20,8 @@ void multiply(const Gemm& p) {
       T sum = 0;
       for (int64_t l = 0; l < p.k; ++l) sum += T(at<In>(p.a, item, i, l)) * T(at<In>(p.b, item, l, j));
       Out& c = at<Out>(p.c, item, i, j);
-      c = Out((p.k > 0 ? T(p.alpha) * sum : 0) + (p.beta != 0 ? T(p.beta) * T(c) : 0));
+      const T bias = p.bias != nullptr ? T(static_cast<const Out*>(p.bias)[j]) : 0;
+      c = Out(activate(p.activation, (p.k > 0 ? T(p.alpha) * sum : 0) + (p.beta != 0 ? T(p.beta) * T(c) : 0) + bias));
     }
   });
 }
