@@ -1,0 +1,149 @@
+// The product for machines without cuBLAS, and for operands that it cannot take.
+#include "backend/cuda/kernels/gemm.hpp"
+#include "backend/cuda/kernels/grid.cuh"
+
+namespace devmat::cuda {
+namespace {
+
+constexpr int kGemmDepth = 8;  // how much of k is in shared memory at a time
+constexpr int kGemmRun = 4;    // a thread's rows and columns come in runs that one access reads
+
+// A slice of A, or of B transposed, in shared memory. The padding spreads stores along k over the banks.
+template <class T, int kSize>
+using GemmPanel = Vector<T, kGemmRun>[kGemmDepth][kSize / kGemmRun + 1];
+
+// One thread's share of moving an operand's slices to shared memory. It holds the next slice in registers while the
+// current one is multiplied. Neighbouring threads read along whichever direction is denser.
+template <class In, int kSize, int kThreads>
+class GemmLoader {
+ public:
+  DEVMAT_DEVICE GemmLoader(const void* data, int64_t offset, int64_t extent, int64_t stride, int64_t k_stride)
+      : data_(static_cast<const In*>(data)), extent_(extent), k_stride_(k_stride) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const bool along_k = (k_stride < 0 ? -k_stride : k_stride) < (stride < 0 ? -stride : stride);
+    i_ = along_k ? thread / kGemmDepth : thread % kSize;
+    k_ = along_k ? thread % kGemmDepth : thread / kSize;
+    i_step_ = along_k ? kThreads / kGemmDepth : 0;
+    k_step_ = along_k ? 0 : kThreads / kSize;
+    offset_ = offset + i_ * stride + k_ * k_stride;
+    step_ = i_step_ * stride + k_step_ * k_stride;
+  }
+
+  // Reads the next slice, with zeros beyond the matrix.
+  DEVMAT_DEVICE void fetch(int64_t k_left) {
+    DEVMAT_UNROLL
+    for (int e = 0; e < kCount; ++e) {
+      const bool inside = i_ + e * i_step_ < extent_ && k_ + e * k_step_ < k_left;
+      values_[e] = inside ? data_[offset_ + e * step_] : In{};
+    }
+    offset_ += kGemmDepth * k_stride_;
+  }
+
+  DEVMAT_DEVICE void put(GemmPanel<Compute<In>, kSize>& panel) const {
+    DEVMAT_UNROLL
+    for (int e = 0; e < kCount; ++e) {
+      const unsigned i = i_ + e * i_step_;
+      panel[k_ + e * k_step_][i / kGemmRun].values[i % kGemmRun] = static_cast<Compute<In>>(values_[e]);
+    }
+  }
+
+ private:
+  static constexpr int kCount = kSize * kGemmDepth / kThreads;
+  const In* data_;
+  int64_t extent_, k_stride_, offset_, step_;
+  int i_, k_, i_step_, k_step_;
+  In values_[kCount];
+};
+
+template <class Out, class T>
+DEVMAT_DEVICE void gemm_store(const Gemm& gemm, int64_t offset, T sum) {
+  Out& c = static_cast<Out*>(gemm.c.data)[offset];
+  T value = gemm.k > 0 ? static_cast<T>(gemm.alpha) * sum : T{0};
+  if (gemm.beta != 0) value += static_cast<T>(gemm.beta) * static_cast<T>(c);
+  c = static_cast<Out>(value);
+}
+
+template <class In, int kSize, int kPerThread>
+DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
+  using T = Compute<In>;
+  constexpr GemmTile kTile{kSize, kPerThread};
+  constexpr int kSide = kSize / kPerThread;  // threads along each side of the tile
+  constexpr int kRuns = kPerThread / kGemmRun;
+  using Loader = GemmLoader<In, kSize, kTile.threads()>;
+  DEVMAT_SHARED(a_panels, GemmPanel<T, kSize>[2]);
+  DEVMAT_SHARED(b_panels, GemmPanel<T, kSize>[2]);
+  const int x = static_cast<int>(threadIdx.x) % kSide;
+  const int y = static_cast<int>(threadIdx.x) / kSide;
+
+  // Slices alternate between two panels, from tile to tile too, so one barrier a slice is enough.
+  int panel = 0;
+  const int64_t tiles = kTile.count(gemm);
+  for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    const int64_t column = tile % kTile.across(gemm.n) * kSize;
+    const int64_t row = tile / kTile.across(gemm.n) % kTile.across(gemm.m) * kSize;
+    const int64_t batch = tile / kTile.across(gemm.n) / kTile.across(gemm.m);
+    Loader a(gemm.a.data, batch * gemm.a.batch_stride + row * gemm.a.row_stride, gemm.m - row, gemm.a.row_stride,
+             gemm.a.column_stride);
+    Loader b(gemm.b.data, batch * gemm.b.batch_stride + column * gemm.b.column_stride, gemm.n - column,
+             gemm.b.column_stride, gemm.b.row_stride);
+    const bool has_output = row + y * kGemmRun < gemm.m && column + x * kGemmRun < gemm.n;
+
+    T sums[kPerThread][kPerThread] = {};
+    a.fetch(gemm.k);
+    b.fetch(gemm.k);
+    for (int64_t k_left = gemm.k; k_left > 0; k_left -= kGemmDepth, panel ^= 1) {
+      a.put(a_panels[panel]);
+      b.put(b_panels[panel]);
+      block_barrier();
+      a.fetch(k_left - kGemmDepth);
+      b.fetch(k_left - kGemmDepth);
+      if (!has_output) continue;
+      DEVMAT_UNROLL
+      for (int k = 0; k < kGemmDepth; ++k) {
+        Vector<T, kGemmRun> a_runs[kRuns];
+        Vector<T, kGemmRun> b_runs[kRuns];
+        DEVMAT_UNROLL
+        for (int run = 0; run < kRuns; ++run) {
+          a_runs[run] = a_panels[panel][k][y + run * kSide];
+          b_runs[run] = b_panels[panel][k][x + run * kSide];
+        }
+        DEVMAT_UNROLL
+        for (int i = 0; i < kPerThread; ++i) {
+          DEVMAT_UNROLL
+          for (int j = 0; j < kPerThread; ++j) {
+            sums[i][j] += a_runs[i / kGemmRun].values[i % kGemmRun] * b_runs[j / kGemmRun].values[j % kGemmRun];
+          }
+        }
+      }
+    }
+
+    DEVMAT_UNROLL
+    for (int i = 0; i < kPerThread; ++i) {
+      const int64_t r = row + (y + i / kGemmRun * kSide) * kGemmRun + i % kGemmRun;
+      DEVMAT_UNROLL
+      for (int j = 0; j < kPerThread; ++j) {
+        const int64_t c = column + (x + j / kGemmRun * kSide) * kGemmRun + j % kGemmRun;
+        if (r >= gemm.m || c >= gemm.n) continue;
+        const int64_t offset = batch * gemm.c.batch_stride + r * gemm.c.row_stride + c * gemm.c.column_stride;
+        if (kIsHalf<In> && gemm.output == gemm.input) {
+          gemm_store<In>(gemm, offset, sums[i][j]);
+        } else {
+          gemm_store<T>(gemm, offset, sums[i][j]);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+#define DEVMAT_GEMM_KERNEL(name, T, tile) \
+  DEVMAT_KERNEL(name, tile.threads(), Gemm, gemm) { gemm_tiles<T, tile.size, tile.per_thread>(gemm); }
+#define DEVMAT_X(id, T, name, ...)                         \
+  DEVMAT_GEMM_KERNEL(gemm_large_##name, T, kLargeGemmTile) \
+  DEVMAT_GEMM_KERNEL(gemm_small_##name, T, kSmallGemmTile)
+DEVMAT_FLOAT_DTYPES(DEVMAT_X)
+#undef DEVMAT_X
+#undef DEVMAT_GEMM_KERNEL
+
+}  // namespace devmat::cuda

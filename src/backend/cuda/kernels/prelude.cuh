@@ -1,0 +1,62 @@
+// Everything that a kernel needs from CUDA, besides threadIdx, blockIdx, blockDim, gridDim and <math.h>. Kernels use
+// nothing else, so that replacing this file (tests/cuda_double/prelude.hpp) lets the same source run on the host.
+//
+// All .cu files of this folder are compiled as one, so their names must differ, even in unnamed namespaces.
+#ifndef DEVMAT_KERNEL_PRELUDE
+#define DEVMAT_KERNEL_PRELUDE
+
+#include <cstdint>
+#include <type_traits>
+
+#define DEVMAT_DEVICE __device__ __forceinline__
+#define DEVMAT_UNROLL _Pragma("unroll")
+
+// Starts the definition of a kernel, which takes one plain struct and runs in blocks of at most `max_threads`. Each
+// pointer in the struct must point into its allocation, not just past it; pointers are never stored in device memory.
+#define DEVMAT_KERNEL(name, max_threads, Argument, argument) \
+  extern "C" __global__ void __launch_bounds__(max_threads) name(const __grid_constant__ Argument argument)
+
+// Declares a variable that a block shares: DEVMAT_SHARED(tile, float[32][33]).
+#define DEVMAT_SHARED(name, ...) __shared__ std::type_identity_t<__VA_ARGS__> name
+
+namespace devmat::cuda {
+
+inline constexpr int kWarpSize = 32;
+
+// Every thread of the block must reach the same call.
+DEVMAT_DEVICE void block_barrier() { __syncthreads(); }
+
+// Another lane's `value`, of an arithmetic type. All 32 lanes of the warp must call.
+template <class T>
+DEVMAT_DEVICE T shuffle_from(T value, int lane) {
+  return static_cast<T>(__shfl_sync(~0U, value, lane));
+}
+
+template <class T>
+DEVMAT_DEVICE T shuffle_xor(T value, int mask) {
+  return static_cast<T>(__shfl_xor_sync(~0U, value, mask));
+}
+
+// A lane with none that far above it keeps its own value.
+template <class T>
+DEVMAT_DEVICE T shuffle_down(T value, int distance) {
+  return static_cast<T>(__shfl_down_sync(~0U, value, distance));
+}
+
+// These give the old value. T is int32_t, uint32_t, unsigned long long, float or double.
+template <class T>
+DEVMAT_DEVICE T atomic_add(T* address, T value) {
+  return atomicAdd(address, value);
+}
+
+DEVMAT_DEVICE uint32_t atomic_compare_exchange(uint32_t* address, uint32_t expected, uint32_t desired) {
+  return atomicCAS(address, expected, desired);
+}
+
+// This thread's earlier writes are seen before its later ones: by the device, or by the host too.
+DEVMAT_DEVICE void device_fence() { __threadfence(); }
+DEVMAT_DEVICE void system_fence() { __threadfence_system(); }
+
+}  // namespace devmat::cuda
+
+#endif
