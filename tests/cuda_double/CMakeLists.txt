@@ -1,0 +1,73 @@
+# Stand-ins for NVIDIA's libraries, found only through LD_LIBRARY_PATH. The target `cuda_double` builds them all.
+if(NOT TARGET devmat_cuda_kernels OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/cuda_double")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_custom_target(cuda_double)
+
+add_library(cuda_double_options INTERFACE)
+target_include_directories(cuda_double_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(cuda_double_options SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cuda_double_options INTERFACE devmat_warnings Threads::Threads)
+
+# Builds lib<name>.so.<version>. Entry points do little, so they are compiled quickly rather than well.
+function(cuda_double_library target name version)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  devmat_glob(sources ${ARG_SOURCES})
+  add_library(${target} SHARED ${sources})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX ".so${version}" CXX_VISIBILITY_PRESET default)
+  target_compile_options(${target} PRIVATE -O1)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+  target_link_libraries(${target} PRIVATE cuda_double_options ${ARG_USES})
+  add_dependencies(cuda_double ${target})
+endfunction()
+
+cuda_double_library(cuda_double_core cuda_double "" SOURCES core/*.cpp)
+
+# The kernels, compiled for the host. A misaligned access traps, as it does on a GPU. ThreadSanitizer cannot follow
+# the fibers, and has nothing to find there: one kernel runs at a time.
+devmat_glob(kernels "${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels/*.cu" selftest/*.cu)
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
+  "-xc++;-include;${CMAKE_CURRENT_SOURCE_DIR}/prelude.hpp;-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
+add_library(cuda_double_kernels OBJECT ${kernels} driver/threads/fiber.cpp driver/threads/threads.cpp)
+target_compile_options(cuda_double_kernels PRIVATE -O2 -fno-strict-aliasing -fno-sanitize=thread -Wno-unknown-pragmas
+                       $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)
+target_link_libraries(cuda_double_kernels PRIVATE devmat_internal cuda_double_options
+                      $<TARGET_NAME_IF_EXISTS:devmat_random123>)
+cuda_double_library(cuda_double_driver cuda .1 SOURCES driver/*.cpp USES cuda_double_core cuda_double_kernels)
+
+add_library(cuda_double_product OBJECT cublas/product.cpp cublas/reference.cpp)
+target_link_libraries(cuda_double_product PRIVATE cuda_double_options)
+set_source_files_properties(cublas/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+add_library(cuda_double_blas OBJECT cublas/cublas.cpp)
+add_library(cuda_double_lt OBJECT cublas/lt.cpp)
+foreach(target cuda_double_blas cuda_double_lt)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_compile_options(${target} PRIVATE -O1)
+  target_link_libraries(${target} PRIVATE cuda_double_options)
+endforeach()
+foreach(major 12 13)
+  set(shared SOURCES cublas/version.cpp USES cuda_double_core cuda_double_product)
+  cuda_double_library(cuda_double_cublasLt${major} cublasLt .${major} ${shared} cuda_double_lt)
+  cuda_double_library(cuda_double_cublas${major} cublas .${major} ${shared} cuda_double_blas)
+  target_compile_definitions(cuda_double_cublasLt${major} PRIVATE CUDA_DOUBLE_CUBLAS_MAJOR=${major})
+  target_compile_definitions(cuda_double_cublas${major} PRIVATE CUDA_DOUBLE_CUBLAS_MAJOR=${major})
+endforeach()
+
+# Some toolkits lack nvml.h; NVIDIA's wheel nvidia-nvml-dev has it.
+file(GLOB wheel_headers "${PROJECT_SOURCE_DIR}/.deps/nvml/nvidia/*/include")
+find_path(DEVMAT_NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV DEVMAT_NVML_INCLUDE_DIR ${wheel_headers})
+if(DEVMAT_NVML_INCLUDE_DIR)
+  cuda_double_library(cuda_double_nvml nvidia-ml .1 SOURCES nvml/*.cpp USES cuda_double_core)
+  target_include_directories(cuda_double_nvml SYSTEM PRIVATE "${DEVMAT_NVML_INCLUDE_DIR}")
+else()
+  message(STATUS "devmat: no nvml.h, so the test double has no NVML and the tests that need it will skip "
+                 "(pip install --target .deps/nvml nvidia-nvml-dev)")
+endif()
+
+devmat_test_program(cuda_double SOURCES selftest/*.cpp USES cuda_double_options cuda_double_driver cuda_double_cublas13
+                    devmat_cuda_kernels devmat_internal)
+add_test(NAME cuda_double COMMAND cuda_double_test)
+set_tests_properties(cuda_double PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
