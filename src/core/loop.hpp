@@ -9,7 +9,7 @@ namespace devmat {
 inline constexpr int32_t kMaxDims = 8;
 
 // A walk over N operands of one shape; operand 0 is the output. It is plain data, so a kernel takes it as it is.
-// make_loop() (core/view.hpp) sorts the dimensions by the output's strides and merges those that it can: there is at
+// make_loop() (core/tensor.hpp) sorts the dimensions by the output's strides and merges those that it can: there is at
 // least one, none is empty, the last is the innermost, and contiguous operands come out as one with stride 1.
 template <int N>
 struct Loop {

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/counters.hpp"
+#include "core/device.hpp"
+#include "core/ref.hpp"
+
+namespace devmat {
+
+class Allocator;
+class Stream;
+
+using Property = std::variant<int64_t, std::string>;
+
+struct ProcessMemory {
+  int64_t pid;
+  int64_t bytes;  // -1 if unknown
+};
+
+struct StreamOptions {
+  bool tf32 = false;
+};
+
+// One device. It is never destroyed.
+class Backend {
+ public:
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+
+  Device device() const noexcept { return device_; }
+  Counters& counters() noexcept { return counters_; }
+  // In strict mode, a hidden read-back is an error.
+  std::atomic<bool>& strict() noexcept { return strict_; }
+
+  // These two work on a device that has not been started, and start it only if they must.
+  virtual std::optional<Property> property(std::string_view key) = 0;
+  virtual std::vector<ProcessMemory> processes() = 0;
+
+  virtual Allocator& allocator() = 0;
+  // Host memory that this device can copy from and to while the host runs on.
+  virtual Allocator& pinned_allocator() = 0;
+  // Refuses a caller's pointer that is not this device's memory, where that can be told.
+  virtual void check_pointer(const void* data) = 0;
+
+  // Starts the device on first use, and throws the reason if it cannot be used.
+  virtual Stream& default_stream() = 0;
+  virtual Ref<Stream> create_stream(const StreamOptions& options) = 0;
+  virtual Ref<Stream> wrap_stream(void* native) = 0;
+  // Blocks until all streams are idle.
+  virtual void block() = 0;
+  // Throws what the kernels of any stream have recorded.
+  virtual void report_faults() = 0;
+
+  // If false, a GEMM runs at full speed only on matrices with one unit stride, and src/ops copies the others.
+  virtual bool gemm_takes_any_strides() = 0;
+
+ protected:
+  explicit Backend(Device device) noexcept : device_(device) {}
+  ~Backend() = default;
+
+ private:
+  Device device_;
+  Counters counters_;
+  std::atomic<bool> strict_{false};
+};
+
+// A vendor's GPUs. It is never destroyed.
+class Platform {
+ public:
+  // How many cards can be used, as far as is known. It avoids starting the driver, which would spoil a later fork.
+  virtual int32_t count() = 0;
+  // Starts the driver, and returns every visible card in the vendor's order, usable or not; none without a driver.
+  virtual const std::vector<Backend*>& cards() = 0;
+  // What was found or why nothing was, and what to do. Starts the driver.
+  virtual std::string diagnosis() = 0;
+
+ protected:
+  ~Platform() = default;
+};
+
+}  // namespace devmat

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "core/buffer.hpp"
+
+namespace devmat {
+
+// Someone else's memory.
+class BorrowedBuffer final : public Buffer {
+ public:
+  BorrowedBuffer(Device device, void* data);
+  ~BorrowedBuffer() override;
+
+  // From now on, function(context) runs once the buffer is gone and its work has ended. Call it last, when nothing
+  // else can fail.
+  void on_release(void (*function)(void*), void* context) noexcept;
+
+  // Runs the releases whose work has ended. It calls the user's code: hold no lock.
+  static void run_finished_releases() noexcept;
+
+ private:
+  struct Release;
+  std::unique_ptr<Release> release_;  // made early, since a destructor cannot allocate
+};
+
+}  // namespace devmat

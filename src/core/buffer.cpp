@@ -1,0 +1,118 @@
+#include "core/buffer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/error.hpp"
+#include "core/stream.hpp"
+#include "os/mutex.hpp"
+
+namespace devmat {
+namespace {
+
+// Buffers share a few locks, which are taken in index order: a graph's thousands of buffers then need no sorting.
+constexpr size_t kStripes = 53;
+constinit os::Mutex stripes[kStripes];
+
+// Past this many readers, ask the driver which have finished, so that short-lived streams do not pile up.
+constexpr size_t kManyUses = 8;
+
+bool conflicts(const Use& use, Mode mode) { return mode == Mode::kWrite || use.mode == Mode::kWrite; }
+
+Use* find_reader(Uses& uses, const Stream& stream) {
+  const auto found = std::find_if(
+      uses.begin(), uses.end(), [&](const Use& use) { return use.mode == Mode::kRead && use.stream.get() == &stream; });
+  return found == uses.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool Use::known_done() const noexcept { return stream->has_passed(ticket); }
+
+Event& Use::end() {
+  if (!event) event = stream->late_event();
+  return *event;
+}
+
+bool Use::poll() noexcept {
+  try {
+    if (known_done()) return true;
+    if (!end().done()) return false;
+    stream->note_passed(ticket);
+    return true;
+  } catch (const Error& error) {
+    return error.status() == Status::kDeviceLost;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+Buffer::Buffer(Device device, void* data, bool tracked) noexcept
+    : device_(device), tracked_(tracked), data_(static_cast<std::byte*>(data)) {}
+
+Buffer::~Buffer() = default;
+
+void Buffer::wait_for_host(Mode mode) {
+  if (!tracked_) return;
+  Uses pending;
+  {
+    const Access access{this, mode};
+    const BufferLock lock({&access, 1});
+    for (Use& use : uses_) {
+      if (!conflicts(use, mode) || use.known_done()) continue;
+      use.end();
+      pending.push_back(use);
+    }
+  }
+  for (const Use& use : pending) {
+    use.event->wait();
+    use.stream->note_passed(use.ticket);
+  }
+}
+
+BufferLock::BufferLock(std::span<const Access> accesses) noexcept : accesses_(accesses) {
+  for (const Access& access : accesses) {
+    stripes_ |= uint64_t{1} << (reinterpret_cast<uintptr_t>(access.buffer) / alignof(std::max_align_t) % kStripes);
+  }
+  for (uint64_t rest = stripes_; rest != 0; rest &= rest - 1) stripes[std::countr_zero(rest)].lock();
+}
+
+BufferLock::~BufferLock() {
+  for (uint64_t rest = stripes_; rest != 0; rest &= rest - 1) stripes[std::countr_zero(rest)].unlock();
+}
+
+void BufferLock::order(Stream& stream) {
+  for (const auto& [buffer, mode] : accesses_) {
+    Uses& uses = buffer->uses_;
+    // A stream that has read the buffer has waited for its writer.
+    if (mode == Mode::kRead && find_reader(uses, stream) != nullptr) continue;
+    const bool many = uses.size() >= kManyUses;
+    std::erase_if(uses, [&](Use& use) { return many ? use.poll() : use.known_done(); });
+    const Event* last = nullptr;
+    for (Use& use : uses) {
+      if (stream.follows(use) || !conflicts(use, mode) || &use.end() == last) continue;
+      stream.queue_wait(*use.event);
+      last = use.event.get();
+    }
+    uses.reserve(uses.size() + 1);  // so that note() cannot fail
+  }
+}
+
+void BufferLock::note(Stream& stream, uint64_t ticket, const Ref<Event>& event) noexcept {
+  for (const auto& [buffer, mode] : accesses_) {
+    if (mode != Mode::kRead) continue;
+    Use use{Ref(&stream), ticket, mode, event};
+    if (Use* earlier = find_reader(buffer->uses_, stream)) {
+      *earlier = std::move(use);
+    } else {
+      buffer->uses_.push_back(std::move(use));
+    }
+  }
+  for (const auto& [buffer, mode] : accesses_) {
+    if (mode != Mode::kWrite) continue;
+    buffer->uses_.clear();  // the writer has waited for them all
+    buffer->uses_.push_back({Ref(&stream), ticket, mode, event});
+  }
+}
+
+}  // namespace devmat

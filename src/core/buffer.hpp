@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/event.hpp"
+#include "core/ref.hpp"
+
+namespace devmat {
+
+class Buffer;
+class Stream;
+
+enum class Mode : uint8_t { kRead, kWrite };
+
+struct Access {
+  Buffer* buffer;
+  Mode mode;
+};
+
+// Work that a stream has queued on a buffer.
+struct Use {
+  // The ticket of work that outside code queues after telling us: only a later event can show that it has ended.
+  static constexpr uint64_t kOpen = UINT64_MAX;
+
+  Ref<Stream> stream;
+  uint64_t ticket;  // its place in the stream
+  Mode mode;
+  Ref<Event> event;  // at or after the work; recorded when first needed, if not at once
+
+  // Asks no driver.
+  bool known_done() const noexcept;
+  Event& end();
+  // True also if the work can never run.
+  bool poll() noexcept;
+};
+
+using Uses = std::vector<Use>;
+
+// Memory on one device, with the work pending on it. Subclasses say where it goes when the last reference does.
+class Buffer : public RefCounted {
+ public:
+  Device device() const noexcept { return device_; }
+  std::byte* data() const noexcept { return data_; }
+  bool pinned() const noexcept { return tracked_ && device_.is_cpu(); }
+  // Whether queued work can touch it. The CPU's own memory needs no ordering.
+  bool tracked() const noexcept { return tracked_; }
+
+  // Blocks until the host may access it in this way.
+  void wait_for_host(Mode mode);
+
+ protected:
+  Buffer(Device device, void* data, bool tracked) noexcept;
+  ~Buffer() override;
+
+  Uses uses_;  // guarded by BufferLock
+
+ private:
+  friend class BufferLock;
+
+  Device device_;
+  bool tracked_;
+  std::byte* data_;
+};
+
+// Locks buffers, so that ordering some work and queueing it are one step.
+class BufferLock {
+ public:
+  explicit BufferLock(std::span<const Access> accesses) noexcept;
+  ~BufferLock();
+  BufferLock(const BufferLock&) = delete;
+  BufferLock& operator=(const BufferLock&) = delete;
+
+  // Makes `stream` wait for the work that conflicts with the accesses.
+  void order(Stream& stream);
+  // Notes the work as the buffers' latest. Call order() first.
+  void note(Stream& stream, uint64_t ticket, const Ref<Event>& event) noexcept;
+
+ private:
+  std::span<const Access> accesses_;
+  uint64_t stripes_ = 0;
+};
+
+}  // namespace devmat

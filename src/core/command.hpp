@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <variant>
+
+#include "core/device.hpp"
+#include "core/gemm.hpp"
+#include "core/loop.hpp"
+
+namespace devmat {
+
+// Contiguous bytes between two devices. A side on the CPU is pinned memory.
+struct Transfer {
+  void* to;
+  const void* from;
+  size_t bytes;
+  Device to_device;
+  Device from_device;
+};
+
+// A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an
+// execute() for each kind, so a new one does not compile until every back end has it.
+using Command = std::variant<Copy, Fill, Transfer, Gemm>;
+
+}  // namespace devmat

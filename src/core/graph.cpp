@@ -1,0 +1,16 @@
+#include "core/graph.hpp"
+
+namespace devmat {
+
+void Recording::add(std::span<const Command> commands, std::span<const Access> accesses) {
+  // Buffers come first: holding one too many after a failure does no harm.
+  for (const Access& access : accesses) {
+    if (accesses_.size() == accesses_.capacity()) accesses_.reserve(2 * accesses_.size() + 8);
+    const auto [held, added] = held_.try_emplace(access.buffer, Held{Ref(access.buffer), accesses_.size()});
+    if (added) accesses_.push_back(access);
+    if (access.mode == Mode::kWrite) accesses_[held->second.access].mode = Mode::kWrite;
+  }
+  commands_.insert(commands_.end(), commands.begin(), commands.end());
+}
+
+}  // namespace devmat
