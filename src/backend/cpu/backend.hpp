@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/backend.hpp"
+
+namespace devmat::cpu {
+
+Backend& backend();
+
+}  // namespace devmat::cpu

@@ -1,0 +1,137 @@
+#include "runtime/registry.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/backend.hpp"
+#include "backend/cpu/thread_pool.hpp"
+#include "core/allocator.hpp"
+#include "core/error.hpp"
+#include "os/mutex.hpp"
+
+#ifdef DEVMAT_WITH_CUDA
+#include "backend/cuda/platform.hpp"
+#endif
+
+namespace devmat::runtime {
+namespace {
+
+// GPU back ends, ending in null. The first that sees a card owns the names gpu:0 and up.
+constexpr Platform& (*kPlatforms[])() = {
+#ifdef DEVMAT_WITH_CUDA
+    cuda::platform,
+#endif
+    nullptr};
+
+constinit std::atomic<uint32_t> default_value{Device::cpu().value()};
+
+const std::vector<Backend*>& cards() {
+  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
+    const std::vector<Backend*>& found = (*platform)().cards();
+    if (!found.empty()) return found;
+  }
+  static constinit os::Lazy<std::vector<Backend*>> none;
+  return none.get();
+}
+
+bool works(Backend& card) {
+  try {
+    card.default_stream();
+    return true;
+  } catch (const Error&) {  // the diagnosis has the reason
+    return false;
+  }
+}
+
+// Our own cache counts as free, since an allocation would empty it. -1 if the card cannot say.
+int64_t room_on(Backend& card) {
+  try {
+    return std::get<int64_t>(card.property("free_memory").value_or(-1)) +
+           card.allocator().statistic("cached_bytes").value_or(0);
+  } catch (const Error&) {
+    return -1;
+  }
+}
+
+}  // namespace
+
+Backend& backend(Device device) {
+  if (device.is_cpu()) return cpu::backend();
+  const std::vector<Backend*>& all = cards();
+  if (static_cast<size_t>(device.index()) < all.size()) return *all[device.index()];
+  if (all.empty()) {
+    fail(Status::kNoDevice,
+         "there is no {}: this machine has 0 usable GPUs; devmat_try_gpu() falls back to the CPU. {}", device,
+         gpu_diagnosis());
+  }
+  fail(Status::kNoDevice, "there is no {}: this machine has {} GPU{}; devmat_try_gpu() falls back to the CPU", device,
+       all.size(), all.size() == 1 ? ", gpu:0" : format("s, gpu:0 to gpu:{}", all.size() - 1));
+}
+
+int32_t num_gpus() noexcept {
+  try {
+    for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
+      if (const int32_t count = (*platform)().count(); count > 0) return count;
+    }
+  } catch (const std::exception&) {  // out of host memory: the next call asks again
+  }
+  return 0;
+}
+
+Device try_gpu(int32_t index) noexcept {
+  try {
+    if (index >= 0 && static_cast<size_t>(index) < cards().size() && works(*cards()[index])) return Device::gpu(index);
+  } catch (const std::exception&) {
+  }
+  return Device::cpu();
+}
+
+std::vector<Device> try_all_gpus() {
+  std::vector<Device> devices;
+  for (Backend* card : cards()) {
+    if (works(*card)) devices.push_back(card->device());
+  }
+  if (devices.empty()) devices.push_back(Device::cpu());
+  return devices;
+}
+
+Device best_device(size_t bytes) noexcept {
+  try {
+    std::vector<std::pair<int64_t, Backend*>> rooms;
+    for (Backend* card : cards()) rooms.emplace_back(room_on(*card), card);
+    std::stable_sort(rooms.begin(), rooms.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+    const auto enough = [&](int64_t room) { return room >= 0 && static_cast<size_t>(room) >= bytes; };
+    for (const auto& [room, card] : rooms) {
+      // Starting a card takes some of its memory, so ask again.
+      if (enough(room) && works(*card) && enough(room_on(*card))) return card->device();
+    }
+  } catch (const std::exception&) {
+  }
+  return Device::cpu();
+}
+
+std::string gpu_diagnosis() {
+  std::string text;
+  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
+    text += (text.empty() ? "" : "\n") + (*platform)().diagnosis();
+  }
+  if (!text.empty()) return text;
+#ifdef __APPLE__
+  return "This is a Mac, which CUDA does not support. devmat runs on the CPU here.";
+#else
+  return "This build of devmat is for the CPU only. To use GPUs, install the CUDA toolkit (12 or later) and build "
+         "again with -DDEVMAT_CUDA=ON.";
+#endif
+}
+
+Device default_device() noexcept { return Device::unchecked(default_value.load(std::memory_order_relaxed)); }
+
+void set_default_device(Device device) {
+  backend(device).default_stream();
+  default_value.store(device.value(), std::memory_order_relaxed);
+}
+
+int32_t num_threads() { return cpu::num_threads(); }
+
+void set_num_threads(int32_t count) { cpu::set_num_threads(count); }
+
+}  // namespace devmat::runtime

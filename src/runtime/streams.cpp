@@ -1,0 +1,41 @@
+#include "runtime/streams.hpp"
+
+#include "core/borrowed_buffer.hpp"
+#include "core/error.hpp"
+#include "core/graph.hpp"
+#include "runtime/registry.hpp"
+
+namespace devmat::runtime {
+
+Stream& stream_for(Device device, Stream* given) {
+  if (given == nullptr) return backend(device).default_stream();
+  if (given->device() != device) {
+    fail(Status::kDeviceMismatch, "the stream is on {} but this work runs on {}; pass a stream of {}, or NULL",
+         given->device(), device, device);
+  }
+  return *given;
+}
+
+Stream& transfer_stream(Device to, Device from, Stream* given) { return stream_for(to.is_gpu() ? to : from, given); }
+
+void synchronize(Device device) {
+  Backend& owner = backend(device);
+  if (device.is_gpu()) owner.counters().add(Counter::host_waits);
+  owner.block();
+  BorrowedBuffer::run_finished_releases();
+  owner.report_faults();
+}
+
+double seconds_between(Event& start, Event& end) {
+  if (&start.backend() != &end.backend()) {
+    fail(Status::kDeviceMismatch, "start is on {} but end is on {}; only events of one device share a clock",
+         start.backend().device(), end.backend().device());
+  }
+  start.wait();
+  end.wait();
+  return end.seconds_since(start);
+}
+
+void replay(Graph& graph, Stream* stream) { stream_for(graph.backend().device(), stream).replay(graph); }
+
+}  // namespace devmat::runtime

@@ -1,0 +1,66 @@
+#include "runtime/transfer.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/allocator.hpp"
+#include "runtime/streams.hpp"
+
+namespace devmat::runtime {
+namespace {
+
+// Pageable memory goes through pinned chunks of our own. The driver would stage it too, but it may block, and does
+// not promise when it has finished with the caller's memory.
+constexpr int64_t kChunk = 4 << 20;
+
+Tensor chunk_of(const Tensor& tensor, int64_t first) {
+  return tensor.byte_range(first, std::min(kChunk, tensor.bytes() - first));
+}
+
+Tensor staging_for(const Tensor& chunk, Stream& stream, const Stream* first_user) {
+  return {stream.backend().pinned_allocator().allocate(chunk.bytes(), first_user), DType::kUInt8, chunk.shape()};
+}
+
+void copy_on_host(const Tensor& to, const Tensor& from) {
+  stream_for(Device::cpu(), nullptr).submit(Copy{make_loop(to, from), 1}, {to.write(), from.read()});
+}
+
+void queue_transfer(const Tensor& to, const Tensor& from, Stream& stream) {
+  stream.submit(Transfer{to.data(), from.data(), static_cast<size_t>(to.bytes()), to.device(), from.device()},
+                {to.write(), from.read()});
+}
+
+void upload(const Tensor& to, const Tensor& from, Stream& stream) {
+  for (int64_t first = 0; first < to.bytes(); first += kChunk) {
+    const Tensor chunk = chunk_of(from, first);
+    const Tensor staging = staging_for(chunk, stream, nullptr);
+    copy_on_host(staging, chunk);
+    queue_transfer(chunk_of(to, first), staging, stream);
+  }
+}
+
+// The host empties one chunk while the device fills the next.
+void download(const Tensor& to, const Tensor& from, Stream& stream) {
+  std::optional<Tensor> arriving;
+  for (int64_t first = 0; first < to.bytes() + kChunk; first += kChunk) {
+    std::optional<Tensor> next;
+    if (first < to.bytes()) {
+      const Tensor chunk = chunk_of(from, first);
+      next = staging_for(chunk, stream, &stream);
+      queue_transfer(*next, chunk, stream);
+    }
+    if (arriving) copy_on_host(chunk_of(to, first - kChunk), *arriving);
+    arriving = std::move(next);
+  }
+  stream.after_wait();
+}
+
+}  // namespace
+
+void transfer(const Tensor& to, const Tensor& from, Stream& stream) {
+  if (!from.buffer().tracked()) return upload(to, from, stream);
+  if (!to.buffer().tracked()) return download(to, from, stream);
+  queue_transfer(to, from, stream);
+}
+
+}  // namespace devmat::runtime
