@@ -19,6 +19,7 @@ include(CompilerOptions)
 include(Dependencies)
 
 add_subdirectory(src)
+add_subdirectory(capi)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

@@ -15,3 +15,6 @@ endfunction()
 devmat_layer(os SOURCES os/*.cpp)
 devmat_layer(core SOURCES core/*.cpp USES devmat_os)
 add_subdirectory(backend/cpu)
+
+devmat_layer(runtime SOURCES runtime/*.cpp USES devmat_cpu)
+devmat_layer(ops SOURCES ops/*.cpp USES devmat_runtime)

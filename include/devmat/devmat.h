@@ -1,0 +1,16 @@
+/* The whole C interface. base.h states the rules that every function follows. */
+#ifndef DEVMAT_DEVMAT_H
+#define DEVMAT_DEVMAT_H
+
+#include "devmat/base.h"
+#include "devmat/device.h"
+#include "devmat/dtype.h"
+#include "devmat/graph.h"
+#include "devmat/matmul.h"
+#include "devmat/memory.h"
+#include "devmat/stream.h"
+#include "devmat/tensor.h"
+#include "devmat/transfer.h"
+#include "devmat/view.h"
+
+#endif
