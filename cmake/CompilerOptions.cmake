@@ -13,6 +13,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_library(devmat_warnings INTERFACE)
 target_compile_options(devmat_warnings INTERFACE
   -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $<$<BOOL:${DEVMAT_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 sees an overlap in "text" + std::string (its bug 105329).
+  target_compile_options(devmat_warnings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
 
 # Sets `variable` to the sources that match the patterns. A new file needs no edit to a list.
 function(devmat_glob variable)

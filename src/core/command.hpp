@@ -3,19 +3,20 @@
 #include <cstddef>
 #include <variant>
 
-#include "core/device.hpp"
 #include "core/gemm.hpp"
 #include "core/loop.hpp"
 
 namespace devmat {
+
+class Backend;
 
 // Contiguous bytes between two devices. A side on the CPU is pinned memory.
 struct Transfer {
   void* to;
   const void* from;
   size_t bytes;
-  Device to_device;
-  Device from_device;
+  Backend* to_gpu;  // null for the CPU
+  Backend* from_gpu;
 };
 
 // A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an

@@ -10,7 +10,16 @@ void Recording::add(std::span<const Command> commands, std::span<const Access> a
     if (added) accesses_.push_back(access);
     if (access.mode == Mode::kWrite) accesses_[held->second.access].mode = Mode::kWrite;
   }
-  commands_.insert(commands_.end(), commands.begin(), commands.end());
+  const size_t earlier_transfers = transfers_.size();
+  try {
+    for (const Command& command : commands) {
+      if (const auto* transfer = std::get_if<Transfer>(&command)) transfers_.push_back(*transfer);
+    }
+    commands_.insert(commands_.end(), commands.begin(), commands.end());
+  } catch (...) {
+    transfers_.erase(transfers_.begin() + static_cast<ptrdiff_t>(earlier_transfers), transfers_.end());
+    throw;
+  }
 }
 
 }  // namespace devmat

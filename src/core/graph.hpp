@@ -17,6 +17,7 @@ class Recording {
   const std::vector<Command>& commands() const noexcept { return commands_; }
   // One for each buffer: a write if any command writes it.
   const std::vector<Access>& accesses() const noexcept { return accesses_; }
+  const std::vector<Transfer>& transfers() const noexcept { return transfers_; }
 
  private:
   struct Held {
@@ -25,6 +26,7 @@ class Recording {
   };
 
   std::vector<Command> commands_;
+  std::vector<Transfer> transfers_;
   std::vector<Access> accesses_;
   std::unordered_map<const Buffer*, Held> held_;
 };

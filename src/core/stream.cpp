@@ -5,6 +5,21 @@
 #include "core/graph.hpp"
 
 namespace devmat {
+namespace {
+
+void count(const Transfer& transfer) noexcept {
+  const auto bytes = static_cast<int64_t>(transfer.bytes);
+  if (transfer.to_gpu != nullptr) {
+    transfer.to_gpu->counters().add(Counter::transfers_in);
+    transfer.to_gpu->counters().add(Counter::bytes_in, bytes);
+  }
+  if (transfer.from_gpu != nullptr) {
+    transfer.from_gpu->counters().add(Counter::transfers_out);
+    transfer.from_gpu->counters().add(Counter::bytes_out, bytes);
+  }
+}
+
+}  // namespace
 
 Stream::Stream(Backend& backend, Kind kind) noexcept : backend_(backend), kind_(kind) {}
 
@@ -35,7 +50,9 @@ void Stream::queue(std::span<const Access> accesses, bool record_now, Work&& wor
 void Stream::enqueue(const Command& command, std::span<const Access> accesses) {
   if (try_record({&command, 1}, accesses)) return;
   if (kind_ == Kind::kImmediate) return submit(command, accesses);  // the recording has just ended
-  queue(accesses, std::holds_alternative<Transfer>(command), [&] { run(command); });
+  const auto* transfer = std::get_if<Transfer>(&command);
+  queue(accesses, transfer != nullptr, [&] { run(command); });
+  if (transfer != nullptr) count(*transfer);
 }
 
 void Stream::replay(Graph& graph) {
@@ -46,6 +63,7 @@ void Stream::replay(Graph& graph) {
     graph.launch(*this);
   } else {
     queue(recording.accesses(), true, [&] { graph.launch(*this); });
+    for (const Transfer& transfer : recording.transfers()) count(transfer);
   }
 }
 

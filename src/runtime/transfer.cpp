@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/allocator.hpp"
+#include "runtime/registry.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::runtime {
@@ -25,8 +26,10 @@ void copy_on_host(const Tensor& to, const Tensor& from) {
   stream_for(Device::cpu(), nullptr).submit(Copy{make_loop(to, from), 1}, {to.write(), from.read()});
 }
 
+Backend* gpu_of(const Tensor& tensor) { return tensor.device().is_gpu() ? &backend(tensor.device()) : nullptr; }
+
 void queue_transfer(const Tensor& to, const Tensor& from, Stream& stream) {
-  stream.submit(Transfer{to.data(), from.data(), static_cast<size_t>(to.bytes()), to.device(), from.device()},
+  stream.submit(Transfer{to.data(), from.data(), static_cast<size_t>(to.bytes()), gpu_of(to), gpu_of(from)},
                 {to.write(), from.read()});
 }
 

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "backend/cuda/context.hpp"
+#include "backend/cuda/event.hpp"
+#include "backend/cuda/loans.hpp"
+#include "backend/cuda/memory.hpp"
+#include "core/fault.hpp"
+
+struct cublasContext;
+
+namespace devmat::cuda {
+
+struct Cublas;
+
+// One stream's working memory and cuBLAS handle, each made on first use.
+struct Scratch {
+  void* workspace = nullptr;
+  cublasContext* blas = nullptr;
+};
+
+// Where one stream's kernels note a fault: pinned memory, which the host reads without a transfer.
+struct FaultSlot {
+  std::atomic<Fault*> fault{nullptr};
+  std::atomic<const Stream*> reporter{nullptr};  // whose waits report it
+};
+
+// One GPU.
+class Card final : public Backend {
+ public:
+  explicit Card(int32_t ordinal) noexcept;
+
+  Context& context() noexcept { return context_; }
+  EventPool& events() noexcept { return events_; }
+  Loans<Scratch>& scratches() noexcept { return scratches_; }
+  Loans<FaultSlot>& fault_slots() noexcept { return fault_slots_; }
+  const Cublas& cublas();
+  // False once it is known not to.
+  bool may_work();
+  // Lets this card's copies read the other's memory directly, if the machine allows. Needs our context to be current.
+  void enable_peer(Card& other);
+  // Throws one fault that `reporter` must report; null stands for every stream.
+  void report_faults(const Stream* reporter);
+
+  std::optional<Property> property(std::string_view key) override;
+  std::vector<ProcessMemory> processes() override;
+  DeviceAllocator& allocator() override { return allocator_; }
+  PinnedAllocator& pinned_allocator() override { return pinned_allocator_; }
+  void check_pointer(const void* data) override;
+  Stream& default_stream() override;
+  Ref<Stream> create_stream(const StreamOptions& options) override;
+  Ref<Stream> wrap_stream(void* native) override;
+  void block() override;
+  void report_faults() override { report_faults(nullptr); }
+  bool gemm_takes_any_strides() override;
+
+ private:
+  std::string uuid();
+  int64_t free_memory();
+
+  Context context_;
+  DeviceAllocator allocator_{context_};
+  PinnedAllocator pinned_allocator_{context_};
+  EventPool events_;
+  Loans<Scratch> scratches_;
+  Loans<FaultSlot> fault_slots_;
+  os::Lazy<Stream> default_stream_;
+  std::atomic<bool> start_failed_{false};
+  std::atomic<uint64_t> peers_tried_{0};
+};
+
+}  // namespace devmat::cuda

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <string>
+
+#include "backend/cuda/driver.hpp"
+#include "core/device.hpp"
+#include "os/mutex.hpp"
+
+// A checked driver call: DEVMAT_CU(context, cuStreamCreate, &stream, flags).
+#define DEVMAT_CU(context, function, ...) (context).check(::devmat::cuda::driver().function(__VA_ARGS__), #function)
+
+namespace devmat::cuda {
+
+struct DeviceInfo {
+  CUdevice handle = 0;
+  int architecture = 0;  // 10 × major + minor
+  int multiprocessors = 0;
+};
+
+// A card's primary context, which other CUDA code in the process shares, with our kernels loaded in it.
+class Context {
+ public:
+  explicit Context(Device device) noexcept : device_(device) {}
+
+  Device device() const noexcept { return device_; }
+  // The card's fixed facts. They need no context.
+  const DeviceInfo& info();
+  // Retains the context and loads the kernels, or throws the reason why the card cannot be used. Call it until it
+  // succeeds, and from one thread at a time.
+  void start();
+  CUcontext handle() const noexcept { return handle_; }
+
+  // False in a forked child, and after a fault that CUDA makes permanent.
+  bool alive() const noexcept { return generation_ == os::fork_generation() && permanent_.load() == CUDA_SUCCESS; }
+  void require_alive() const;
+  void check(CUresult result, const char* call) {
+    if (result != CUDA_SUCCESS) report(result, call);
+  }
+
+  // Needs the context to be current.
+  CUfunction kernel(const char* name);
+
+  // Runs clean-up calls with the context current, or skips them if it is gone. Nothing can be done if they fail.
+  template <class Calls>
+  void clean_up(Calls&& calls) noexcept {
+    if (!alive() || driver().cuCtxPushCurrent_v2(handle_) != CUDA_SUCCESS) return;
+    calls();
+    CUcontext ours = nullptr;
+    driver().cuCtxPopCurrent_v2(&ours);
+  }
+
+ private:
+  [[noreturn]] void report(CUresult result, const char* call);
+
+  const Device device_;
+  const uint32_t generation_ = os::fork_generation();
+  std::atomic<CUresult> permanent_{CUDA_SUCCESS};
+  os::Lazy<DeviceInfo> info_;
+  CUcontext handle_ = nullptr;
+  CUmodule module_ = nullptr;
+  os::Mutex mutex_;
+  std::map<std::string, CUfunction, std::less<>> kernels_;
+};
+
+// Makes a started context current, then puts back the thread's own.
+class ContextScope {
+ public:
+  explicit ContextScope(Context& context);
+  ~ContextScope();
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+};
+
+inline CUdeviceptr device_pointer(const void* data) noexcept { return reinterpret_cast<CUdeviceptr>(data); }
+
+}  // namespace devmat::cuda

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backend/cuda/context.hpp"
+#include "core/allocator.hpp"
+
+namespace devmat::cuda {
+
+class DeviceAllocator final : public Allocator {
+ public:
+  explicit DeviceAllocator(Context& context) noexcept;
+
+  // Memory outside the cache and its statistics, for as long as the process lives.
+  void* acquire_for_good(size_t bytes);
+
+ private:
+  void* acquire(size_t bytes) override;
+  void give_back(void* data) noexcept override;
+  std::string name() const override;
+  size_t capacity() const override;
+
+  Context& context_;
+};
+
+// Host memory that every card can reach, through the same pointer.
+class PinnedAllocator final : public Allocator {
+ public:
+  explicit PinnedAllocator(Context& context) noexcept;
+
+  void* acquire(size_t bytes) override;
+
+ private:
+  void give_back(void* data) noexcept override;
+  std::string name() const override;
+  size_t capacity() const override;
+
+  Context& context_;
+};
+
+}  // namespace devmat::cuda

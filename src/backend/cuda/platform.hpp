@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/backend.hpp"
+
+namespace devmat::cuda {
+
+Platform& platform();
+
+}  // namespace devmat::cuda

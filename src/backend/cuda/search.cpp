@@ -1,0 +1,40 @@
+#include "backend/cuda/search.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "os/library.hpp"
+
+namespace devmat::cuda {
+
+std::vector<std::string> library_folders(const std::string& wheel_folder) {
+  std::vector<std::string> folders = {""};
+  const auto add = [&](const std::string& pattern) {
+    for (const std::string& folder : os::glob(pattern + "/")) {
+      if (std::find(folders.begin(), folders.end(), folder) == folders.end()) folders.push_back(folder);
+    }
+  };
+  const auto add_under = [&](const char* variable, const std::string& pattern) {
+    const char* root = std::getenv(variable);
+    if (root != nullptr && root[0] == '/') add(root + pattern);
+  };
+  const std::string wheel = "/nvidia/" + wheel_folder;
+  // Inside our own wheel, NVIDIA's are next door.
+  add(os::own_folder() + "/.." + wheel);
+  add(os::own_folder() + "/../.." + wheel);
+  for (const char* toolkit : {"CUDA_HOME", "CUDA_PATH"}) {
+    add_under(toolkit, "/lib64");
+    add_under(toolkit, "/lib");
+  }
+  add_under("CONDA_PREFIX", "/lib");
+  add_under("CONDA_PREFIX", "/targets/*/lib");
+  for (const char* environment : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    add_under(environment, "/lib/python3*/site-packages" + wheel);
+  }
+  add_under("HOME", "/.local/lib/python3*/site-packages" + wheel);
+  add("/usr/local/lib/python3*/*-packages" + wheel);
+  add("/usr/local/cuda*/lib64");
+  return folders;
+}
+
+}  // namespace devmat::cuda

@@ -1,0 +1,133 @@
+#include "backend/cuda/stream.hpp"
+
+#include "backend/cuda/cublas.hpp"
+#include "backend/cuda/execute.hpp"
+#include "backend/cuda/graph.hpp"
+
+namespace devmat::cuda {
+
+CudaStream::CudaStream(Card& card, Kind kind, CUstream handle, const StreamOptions& options) noexcept
+    : Stream(card, kind), card_(card), handle_(handle), options_(options) {}
+
+Ref<CudaStream> CudaStream::create(Card& card, const StreamOptions& options) {
+  const ContextScope scope(card.context());
+  auto stream = Ref<CudaStream>::adopt(new CudaStream(card, Kind::kOwn, nullptr, options));
+  CUstream handle = nullptr;
+  DEVMAT_CU(card.context(), cuStreamCreate, &handle, CU_STREAM_NON_BLOCKING);
+  stream->handle_ = handle;
+  return stream;
+}
+
+Ref<CudaStream> CudaStream::borrow(Card& card, CUstream handle) {
+  const Kind kind = handle == CU_STREAM_LEGACY       ? Kind::kOwn
+                    : handle == CU_STREAM_PER_THREAD ? Kind::kPerThread
+                                                     : Kind::kForeign;
+  return Ref<CudaStream>::adopt(new CudaStream(card, kind, handle, {}));
+}
+
+CudaStream::~CudaStream() {
+  return_loans();
+  if (kind() == Kind::kOwn && handle_ != nullptr) context().clean_up([&] { driver().cuStreamDestroy_v2(handle_); });
+}
+
+void CudaStream::return_loans() noexcept {
+  card_.fault_slots().for_each([&](FaultSlot& slot) {
+    const Stream* self = this;
+    slot.reporter.compare_exchange_strong(self, nullptr);
+  });
+  if (scratch_ == nullptr && fault_slot_ == nullptr) return;
+  Ref<Event> end = last_event();
+  try {
+    if (kind() == Kind::kOwn) end = record(false);
+  } catch (const std::exception&) {
+    end = {};
+    context().clean_up([&] { driver().cuStreamSynchronize(handle_); });
+  }
+  if (scratch_ != nullptr) card_.scratches().give_back(*scratch_, end);
+  if (fault_slot_ != nullptr) card_.fault_slots().give_back(*fault_slot_, end);
+}
+
+Scratch& CudaStream::scratch() {
+  if (scratch_ == nullptr) {
+    scratch_ = &card_.scratches().borrow([&](const auto& loan) {
+      if (loan.free_after) queue_wait(*loan.free_after);
+      return true;
+    });
+  }
+  return scratch_->item;
+}
+
+void* CudaStream::workspace() {
+  void*& memory = scratch().workspace;
+  if (memory == nullptr) memory = card_.allocator().acquire_for_good(workspace_bytes());
+  return memory;
+}
+
+cublasContext* CudaStream::blas() {
+  cublasContext*& blas = scratch().blas;
+  if (!blas_bound_) {
+    const Cublas& api = card_.cublas();
+    void* memory = workspace();
+    if (blas == nullptr) blas = create_handle(api, card_);
+    DEVMAT_CUBLAS(api, context(), cublasSetStream_v2, blas, handle_);
+    DEVMAT_CUBLAS(api, context(), cublasSetWorkspace_v2, blas, memory, workspace_bytes());  // SetStream drops it
+    DEVMAT_CUBLAS(api, context(), cublasSetMathMode, blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+    blas_bound_ = true;
+  }
+  return blas;
+}
+
+Fault* CudaStream::fault() {
+  if (fault_slot_ == nullptr) {
+    // The host clears the slot, so its last owner's kernels must have ended.
+    fault_slot_ =
+        &card_.fault_slots().borrow([](const auto& loan) { return !loan.free_after || loan.free_after->done(); });
+    if (Fault* fault = fault_slot_->item.fault) fault->kind = Fault::kNone;
+    report_faults_on(*this);
+  }
+  FaultSlot& slot = fault_slot_->item;
+  if (slot.fault == nullptr) {
+    void* memory = card_.pinned_allocator().acquire(sizeof(Fault));
+    if (memory == nullptr) context().check(CUDA_ERROR_OUT_OF_MEMORY, "cuMemHostAlloc");
+    slot.fault = new (memory) Fault{};
+  }
+  return slot.fault;
+}
+
+void CudaStream::report_faults_on(const Stream& stream) noexcept {
+  if (fault_slot_ != nullptr) fault_slot_->item.reporter = &stream;
+}
+
+void CudaStream::launch_kernel(const char* kernel, int64_t blocks, int threads, const void* argument) {
+  void* arguments[] = {const_cast<void*>(argument)};
+  DEVMAT_CU(context(), cuLaunchKernel, context().kernel(kernel), static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
+            handle_, arguments, nullptr);
+}
+
+void CudaStream::run(const Command& command) {
+  const ContextScope scope(context());
+  std::visit([&](const auto& which) { execute(*this, which); }, command);
+}
+
+Ref<Event> CudaStream::record(bool timed) { return CudaEvent::record(card_, handle_, timed); }
+
+void CudaStream::queue_wait(Event& event) {
+  const ContextScope scope(context());
+  DEVMAT_CU(context(), cuStreamWaitEvent, handle_, static_cast<CudaEvent&>(event).handle(), 0);
+}
+
+bool CudaStream::query() {
+  const ContextScope scope(context());
+  const CUresult result = driver().cuStreamQuery(handle_);
+  if (result != CUDA_ERROR_NOT_READY) context().check(result, "cuStreamQuery");
+  return result == CUDA_SUCCESS;
+}
+
+void CudaStream::block() {
+  const ContextScope scope(context());
+  DEVMAT_CU(context(), cuStreamSynchronize, handle_);
+}
+
+Ref<Graph> CudaStream::compile(Recording recording) { return compile_graph(card_, options_, std::move(recording)); }
+
+}  // namespace devmat::cuda
