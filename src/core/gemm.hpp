@@ -32,6 +32,7 @@ struct Gemm {
   Matrices c;
   const void* bias = nullptr;  // n contiguous elements of the output's dtype, added to every row; or null
   Activation activation = Activation::kNone;
+  const void* packed_b = nullptr;  // B in the back end's own layout, if it has one; `b` then has no data
 };
 
 }  // namespace devmat

@@ -32,6 +32,15 @@ endfunction()
 # The threads and the GEMM need only the core, so they can be cross-compiled and tested alone.
 set(kernel_patterns isa.cpp thread_*.cpp caches.cpp)
 devmat_layer(cpu_kernels SOURCES ${kernel_patterns} gemm/*.cpp USES devmat_core)
+foreach(isa ${isas})
+  # Tiles stay in registers only when optimised, so the kernels always are. Instrumenting the vector sets would take
+  # minutes; the portable set runs the same templates under the sanitizers, and guard pages watch the others.
+  set(options -O2)
+  if(NOT isa STREQUAL "portable")
+    list(APPEND options -fno-sanitize=all -g0)
+  endif()
+  devmat_isa_sources(devmat_cpu_kernels ${isa} NAME gemm SOURCES gemm/${isa}/*.cpp OPTIONS ${options})
+endforeach()
 
 devmat_glob(backend_sources *.cpp)
 devmat_glob(kernel_sources ${kernel_patterns})

@@ -1,37 +1,220 @@
+// The driver. It plans a product in three steps (method.hpp, split.hpp, blocking.hpp), then hands its parts to the
+// threads (task.hpp). It knows element types only by their sizes.
 #include "backend/cpu/gemm/gemm.hpp"
 
+#include <algorithm>
+
+#include "backend/cpu/gemm/scratch.hpp"
+#include "backend/cpu/gemm/task.hpp"
+#include "backend/cpu/gemm/tuning.hpp"
 #include "backend/cpu/thread_pool.hpp"
 
 namespace devmat::cpu {
 namespace {
 
-template <class T>
-T& at(const Matrices& x, int64_t item, int64_t row, int64_t column) {
-  return static_cast<T*>(x.data)[item * x.batch_stride + row * x.row_stride + column * x.column_stride];
+// A side of length 1 counts as contiguous, whatever its stride says.
+Strided strided(const Matrices& x, int64_t rows, int64_t columns, int64_t size) {
+  return {static_cast<char*>(x.data), rows > 1 ? x.row_stride * size : size,
+          columns > 1 ? x.column_stride * size : size};
 }
 
-template <class In, class Out>
-void multiply(const Gemm& p) {
-  using T = Compute<In>;
-  parallel_for(p.batch * p.m, [&](int64_t task) {
-    const int64_t item = task / p.m;
-    const int64_t i = task % p.m;
-    for (int64_t j = 0; j < p.n; ++j) {
-      T sum = 0;
-      for (int64_t l = 0; l < p.k; ++l) sum += T(at<In>(p.a, item, i, l)) * T(at<In>(p.b, item, l, j));
-      Out& c = at<Out>(p.c, item, i, j);
-      const T bias = p.bias != nullptr ? T(static_cast<const Out*>(p.bias)[j]) : 0;
-      c = Out(activate(p.activation, (p.k > 0 ? T(p.alpha) * sum : 0) + (p.beta != 0 ? T(p.beta) * T(c) : 0) + bias));
+auto finisher(const Product& p, const Kernels& kernels) {
+  return p.output_size == kernels.value_size ? kernels.finish_values : kernels.finish_input_type;
+}
+
+// Calls f(first, end, lane) on ranges that cover [0, count): a few for each thread, so that the load can even out.
+template <class F>
+void share_out(int64_t count, int32_t threads, const F& f) {
+  if (threads == 1) return f(0, count, 0);
+  const int64_t each = divide_up(count, 16 * int64_t{threads});
+  parallel_for(divide_up(count, each), threads,
+               [=](int64_t task, int32_t lane) { f(task * each, std::min(count, (task + 1) * each), lane); });
+}
+
+class Driver {
+ public:
+  Driver(const Gemm& problem, const Machine& machine) : machine_(machine), batch_(problem.batch) {
+    const int64_t in = machine.kernels.input_size;
+    const int32_t out = problem.output == problem.input ? machine.kernels.input_size : machine.kernels.value_size;
+    const int64_t m = problem.m;
+    p_ = {strided(problem.a, m, problem.k, in),
+          strided(problem.b, problem.k, problem.n, in),
+          strided(problem.c, m, problem.n, out),
+          {static_cast<char*>(const_cast<void*>(problem.bias)), 0, out},
+          m,
+          problem.n,
+          problem.k,
+          problem.alpha,
+          problem.beta,
+          problem.activation,
+          out,
+          static_cast<const char*>(problem.packed_b)};
+    if (batch_ > 1) {
+      a_item_ = problem.a.batch_stride * in;
+      b_item_ = problem.b.batch_stride * in;
+      c_item_ = problem.c.batch_stride * out;
+    }
+  }
+
+  void run() {
+    if (p_.k == 0) return run_without_sums();
+    const Method method = choose_method(p_, machine_);
+    if (method.transposed) {
+      p_.transpose();
+      std::swap(a_item_, b_item_);
+    }
+    Split split = choose_split(p_, batch_, method, machine_);
+    const Blocking blocking = choose_blocking(p_, method, machine_, split);
+    if (batch_ == 1 && split.rows == p_.m && split.columns == p_.n && split.depth_parts == 1) {
+      return run_task(p_, 0, p_.n, blocking, machine_.kernels, Scratch(blocking.scratch_bytes).data());
+    }
+    run_parts(split, blocking);
+  }
+
+ private:
+  void run_without_sums() const {
+    if (p_.beta == 1 && p_.bias.data == nullptr && p_.activation == Activation::kNone) return;
+    for (int64_t item = 0; item < batch_; ++item) {
+      const Strided c = {p_.c.data + item * c_item_, p_.c.row, p_.c.column};
+      finisher(p_, machine_.kernels)({{}, c, p_.bias, p_.m, p_.n, 0, p_.beta, p_.activation});
+    }
+  }
+
+  void run_parts(const Split& split, const Blocking& blocking) const {
+    const Kernels& kernels = machine_.kernels;
+    const int64_t row_parts = divide_up(p_.m, split.rows);
+    const int64_t column_parts = divide_up(p_.n, split.columns);
+
+    // All the memory is taken first, so that a failure changes nothing. When K is split, each part sums into its own C.
+    const int64_t lane_bytes = round_up(blocking.scratch_bytes, 2 * kCacheLine);
+    const int64_t sums_row = round_up(p_.n, kernels.lanes) * kernels.value_size;
+    const int64_t sums_bytes = split.depth_parts > 1 ? round_up(p_.m * sums_row, 2 * kCacheLine) : 0;
+    const Scratch scratch(split.threads * lane_bytes + split.depth_parts * sums_bytes);
+    char* const memory = scratch.data();
+    const Strided sums = {memory + split.threads * lane_bytes, sums_row, kernels.value_size};
+
+    const int64_t parts = batch_ * split.depth_parts * row_parts * column_parts;
+    share_out(parts, split.threads, [&, memory, sums](int64_t first, int64_t end, int32_t lane) {
+      for (int64_t index = first; index < end; ++index) {
+        int64_t rest = index;
+        const auto next_digit = [&](int64_t base) {
+          const int64_t before = rest;
+          rest = divide_up(rest + 1, base) - 1;
+          return before - rest * base;
+        };
+        const int64_t j = next_digit(column_parts) * split.columns;
+        const int64_t i = next_digit(row_parts) * split.rows;
+        const int64_t depth_part = next_digit(split.depth_parts);
+        const int64_t l = depth_part * split.depth;
+
+        Product part = p_;
+        part.m = std::min(split.rows, p_.m - i);
+        part.n = std::min(split.columns, p_.n - j);
+        part.k = depth_part + 1 < split.depth_parts ? split.depth : p_.k - l;
+        part.a.data = p_.a.at(i, l) + rest * a_item_;
+        part.b.data = p_.b.at(l, j) + rest * b_item_;
+        part.c.data = p_.c.at(i, j) + rest * c_item_;
+        if (p_.bias.data != nullptr) part.bias.data = p_.bias.at(i, j);
+        if (split.depth_parts > 1) {
+          part.c = {sums.at(i, j) + depth_part * sums_bytes, sums.row, sums.column};
+          part.bias = {};
+          part.alpha = 1;
+          part.beta = 0;
+          part.activation = Activation::kNone;
+          part.output_size = kernels.value_size;
+        }
+        run_task(part, j, p_.n, blocking, kernels, memory + lane * lane_bytes);
+      }
+    });
+    if (split.depth_parts > 1) merge(sums, sums_bytes, split);
+  }
+
+  // Adds the parts along K up, always in the same order, and finishes C.
+  void merge(const Strided& sums, int64_t part_stride, const Split& split) const {
+    const float cycles = static_cast<float>(p_.m * p_.n * split.depth_parts) * tuning::kMergeElement;
+    share_out(p_.m, cycles > 4 * tuning::kLeastPerThread ? split.threads : 1, [&](int64_t first, int64_t end, int32_t) {
+      const Strided total = sums.from(first, 0);
+      for (int64_t part = 1; part < split.depth_parts; ++part) {
+        const Strided addend = {total.data + part * part_stride, total.row, total.column};
+        machine_.kernels.finish_values({addend, total, {}, end - first, p_.n, 1, 1, Activation::kNone});
+      }
+      const Strided bias = p_.bias.data != nullptr ? p_.bias.from(first, 0) : Strided{};
+      finisher(p_, machine_.kernels)(
+          {total, p_.c.from(first, 0), bias, end - first, p_.n, p_.alpha, p_.beta, p_.activation});
+    });
+  }
+
+  const Machine& machine_;
+  Product p_;
+  int64_t batch_;
+  // Bytes from one product of the batch to the next.
+  int64_t a_item_ = 0;
+  int64_t b_item_ = 0;
+  int64_t c_item_ = 0;
+};
+
+// Whether planning would cost more than it could save: a small product that a kernel can take as it lies.
+bool is_tiny(const Gemm& g, const Kernels& kernels) {
+  constexpr int64_t kLongest = 64;
+  return g.m <= kLongest && g.n <= kLongest && g.k <= kLongest && g.k > 0 && g.m * g.n * g.k <= tuning::kTinyVolume &&
+         (g.n >= kernels.lanes / 2 || g.m * g.k <= kLongest) && kernels.input_size == kernels.value_size &&
+         ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) && g.packed_b == nullptr &&
+         (g.activation == Activation::kNone || (g.activation == Activation::kRelu && g.bias != nullptr));
+}
+
+DEVMAT_INLINE Block tiny_block(const Gemm& g, int64_t size) {
+  return {strided(g.a, g.m, g.k, size),
+          strided(g.b, g.k, g.n, size),
+          strided(g.c, g.m, g.n, size),
+          g.m,
+          g.n,
+          g.k,
+          g.alpha,
+          g.beta,
+          nullptr,
+          static_cast<const char*>(g.bias),
+          g.activation == Activation::kRelu};
+}
+
+[[gnu::noinline]] void run_tiny_batch(const Gemm& g, const Machine& machine) {
+  const Kernels& kernels = machine.kernels;
+  const int64_t size = kernels.value_size;
+  const float each =
+      tuning::kPass + static_cast<float>(g.m * g.k * divide_up(g.n, kernels.lanes)) * tuning::kMultiplyAdd;
+  const int32_t threads = useful_threads(each * static_cast<float>(g.batch), machine.threads);
+  share_out(g.batch, threads, [&](int64_t first, int64_t end, int32_t) {
+    Block block = tiny_block(g, size);
+    for (int64_t item = first; item < end; ++item) {
+      block.a.data = static_cast<char*>(g.a.data) + item * g.a.batch_stride * size;
+      block.b.data = static_cast<char*>(g.b.data) + item * g.b.batch_stride * size;
+      block.c.data = static_cast<char*>(g.c.data) + item * g.c.batch_stride * size;
+      kernels.outer(block);
     }
   });
 }
 
+[[gnu::noinline]] void run_planned(const Gemm& problem, const Machine& machine) { Driver(problem, machine).run(); }
+
 }  // namespace
 
-void gemm(const Gemm& problem) {
-  visit_float_dtype(problem.input, [&]<class In>(In) {
-    problem.output == problem.input ? multiply<In, In>(problem) : multiply<In, Compute<In>>(problem);
-  });
+void gemm(const Gemm& problem, const Machine& machine) {
+  if (!is_tiny(problem, machine.kernels)) return run_planned(problem, machine);
+  if (problem.batch > 1) return run_tiny_batch(problem, machine);
+  machine.kernels.outer(tiny_block(problem, machine.kernels.value_size));
+}
+
+size_t packed_bytes(int64_t k, int64_t n, const Machine& machine) { return PanelLayout(k, n, machine).bytes; }
+
+void pack_operand(const Matrices& b, int64_t k, int64_t n, const Machine& machine, void* packed) {
+  const Kernels& kernels = machine.kernels;
+  const PanelLayout layout(k, n, machine);
+  const Strided from = strided(b, k, n, kernels.input_size);
+  char* to = static_cast<char*>(packed);
+  for (int64_t l = 0, depth = 0; l < k; l += depth, to += layout.block_stride) {
+    depth = next_block(k - l, layout.depth, tuning::kDepthMultiple);
+    kernels.pack_panels({from.from(l, 0), depth, n, to, layout.row_stride, kernels.tile_columns,
+                         divide_up(depth, kernels.value_depth) * layout.row_stride});
+  }
 }
 
 }  // namespace devmat::cpu

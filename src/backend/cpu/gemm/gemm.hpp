@@ -1,10 +1,27 @@
 #pragma once
 
+#include <cstddef>
+
+#include "backend/cpu/gemm/product.hpp"
 #include "core/gemm.hpp"
 
 namespace devmat::cpu {
 
 // Does the products on up to num_threads() threads. If it fails, C is unchanged.
 void gemm(const Gemm& problem);
+
+// The same on a given machine, whose kernels are those for the problem's input dtype.
+void gemm(const Gemm& problem, const Machine& machine);
+
+// This process's machine: the active instruction set, the processor's caches and num_threads().
+Machine this_machine(DType input);
+
+const Kernels& kernels_for(Isa isa, DType input);
+
+// The bytes that a k×n operand B takes when it is packed ahead of time. k and n are positive.
+size_t packed_bytes(int64_t k, int64_t n, const Machine& machine);
+
+// Packs B into that many bytes, for Gemm::packed_b on the same kernels and caches.
+void pack_operand(const Matrices& b, int64_t k, int64_t n, const Machine& machine, void* packed);
 
 }  // namespace devmat::cpu

@@ -1,0 +1,19 @@
+#include "backend/cpu/gemm/templates/kernel_set.hpp"
+
+namespace devmat::cpu {
+namespace {
+
+// For any processor: the compiler turns these vectors into whatever it has. The tiles fit 16 registers without a
+// fused multiply-add.
+template <class T>
+struct Portable : Vectors<T, 16> {
+  static constexpr int kOuterRows[] = {4, 4};
+  static constexpr int kMainWidth = 2;
+  static constexpr int kDotRows[] = {4, 4};
+};
+
+}  // namespace
+
+const Kernels& DEVMAT_ISA::kernels(DType input) { return kernels_of<Portable>(input); }
+
+}  // namespace devmat::cpu

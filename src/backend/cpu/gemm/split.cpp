@@ -1,0 +1,104 @@
+#include "backend/cpu/gemm/split.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "backend/cpu/gemm/blocking.hpp"
+#include "backend/cpu/gemm/tuning.hpp"
+
+namespace devmat::cpu {
+namespace {
+
+using namespace tuning;
+
+class Splitter {
+ public:
+  Splitter(const Product& product, const Method& method, const Machine& machine)
+      : p_(product), kernels_(machine.kernels), method_(method) {}
+
+  Split cut(int64_t row_parts, int64_t column_parts, int64_t depth_parts) const {
+    const int64_t depth = depth_parts == 1 ? p_.k : p_.k / depth_parts / kDepthMultiple * kDepthMultiple;
+    // Whole tiles, unless that would leave the parts uneven.
+    const auto part = [](int64_t size, int64_t parts, int64_t tile, int64_t unit) {
+      const int64_t even = divide_up(size, parts);
+      return std::min(size, round_up(even, even >= 32 * tile ? tile : unit));
+    };
+    const int64_t column_unit = method_.dot ? 4 : p_.panels != nullptr ? kernels_.tile_columns : kernels_.lanes;
+    return {0, part(p_.m, row_parts, kLeastRowStep, 1), part(p_.n, column_parts, kernels_.tile_columns, column_unit),
+            depth, depth_parts};
+  }
+
+  // The time of one task: its share of the work, and the reading of operands that other tasks read too.
+  float cycles(const Split& split) const {
+    const auto rows = static_cast<float>(split.rows);
+    const auto columns = static_cast<float>(split.columns);
+    const auto depth = static_cast<float>(p_.k - (split.depth_parts - 1) * split.depth);
+    const float elements = static_cast<float>(p_.m) * static_cast<float>(p_.n);
+    float total = method_.cycles * (rows * columns / elements) * (depth / static_cast<float>(p_.k));
+    total += depth * rows * read_cost(p_.a.column == kernels_.input_size, false);
+    total += depth * columns * read_cost((method_.dot ? p_.b.row : p_.b.column) == kernels_.input_size, !method_.dot);
+    if (split.columns < p_.n) total += rows * kSharedLine;
+    if (split.depth_parts > 1) total += kMerge + elements * static_cast<float>(split.depth_parts) * kMergeElement;
+    return total;
+  }
+
+  Split best(int64_t parts, bool may_split_depth) const {
+    const bool small_c = p_.m * round_up(p_.n, kernels_.lanes) * kernels_.value_size <= kMostPartOfC;
+    const int64_t most_depth_parts = may_split_depth && small_c ? std::max<int64_t>(p_.k / kDepthMultiple, 1) : 1;
+    Split best = {};
+    float least = std::numeric_limits<float>::infinity();
+    for_each_divisor(parts, [&](int64_t depth_parts, int64_t rest) {
+      if (depth_parts > most_depth_parts) return;
+      for_each_divisor(rest, [&](int64_t row_parts, int64_t column_parts) {
+        const Split split = cut(row_parts, column_parts, depth_parts);
+        if (const float cost = cycles(split); cost < least) {
+          least = cost;
+          best = split;
+        }
+      });
+    });
+    return best;
+  }
+
+ private:
+  float read_cost(bool contiguous, bool copied) const {
+    const float fetch = kFetch * static_cast<float>(kernels_.input_size);
+    return fetch + (!contiguous ? kTranspose : copied ? kCopy / static_cast<float>(kernels_.lanes) : 0);
+  }
+
+  template <class F>
+  static void for_each_divisor(int64_t number, const F& f) {
+    for (int64_t divisor = 1; divisor * divisor <= number; ++divisor) {
+      const int64_t other = divide_up(number, divisor);
+      if (divisor * other != number) continue;
+      f(divisor, other);
+      if (other != divisor) f(other, divisor);
+    }
+  }
+
+  const Product& p_;
+  const Kernels& kernels_;
+  Method method_;
+};
+
+}  // namespace
+
+// Each further thread costs more to start and to wait for than the one before.
+int32_t useful_threads(float cycles, int32_t most) {
+  const float shares = cycles / static_cast<float>(kLeastPerThread);
+  if (most == 1 || shares < 2) return 1;
+  return static_cast<int32_t>(std::min(std::min(shares, 2 * std::sqrt(shares)), static_cast<float>(most)));
+}
+
+Split choose_split(const Product& p, int64_t batch, const Method& method, const Machine& machine) {
+  const int32_t threads = useful_threads(method.cycles * static_cast<float>(batch), machine.threads);
+  // A batch is shared out by whole products, unless there are too few to come out even.
+  if (threads == 1 || batch % threads == 0 || batch >= 8 * threads) return {threads, p.m, p.n, p.k, 1};
+  const int32_t parts = batch == 1 ? threads : useful_threads(method.cycles, threads);
+  Split split = Splitter(p, method, machine).best(parts, batch == 1 && p.panels == nullptr);
+  split.threads = threads;
+  return split;
+}
+
+}  // namespace devmat::cpu

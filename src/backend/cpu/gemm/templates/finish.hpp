@@ -1,0 +1,106 @@
+#pragma once
+
+#include "backend/cpu/gemm/templates/activations.hpp"
+#include "backend/cpu/gemm/templates/pack.hpp"
+
+namespace devmat::cpu {
+namespace {
+
+template <class V, class Out>
+class Finisher {
+  using T = typename V::T;
+  using Vec = typename V::Vec;
+  using Bits = Raw<Out, V::kLanes>;
+  static constexpr int64_t kLanes = V::kLanes;
+  static constexpr int64_t kSize = sizeof(Out);
+
+ public:
+  static void run(const Finish& request) {
+    Finish f = request;
+    if (f.rows > 1 && (f.columns == 1 || (f.c.column != kSize && f.c.row == kSize))) {
+      f.sums = f.sums.transposed();
+      f.c = f.c.transposed();
+      f.bias = f.bias.transposed();
+      f.rows = request.columns;
+      f.columns = request.rows;
+    }
+    if (f.sums.data == nullptr || f.sums.column == sizeof(T)) return finish_rows(f);
+
+    // The sums lie across C's rows: turn them a piece at a time.
+    constexpr int64_t kRows = 16;
+    constexpr int64_t kRowBytes = 256;
+    constexpr int64_t kColumns = kRowBytes / sizeof(T);
+    alignas(kCacheLine) char turned[kRows * kRowBytes];
+    Finish piece = f;
+    piece.sums = {turned, kRowBytes, sizeof(T)};
+    for (int64_t i = 0; i < f.rows; i += kRows) {
+      for (int64_t j = 0; j < f.columns; j += kColumns) {
+        piece.rows = least(kRows, f.rows - i);
+        piece.columns = least(kColumns, f.columns - j);
+        piece.c = f.c.from(i, j);
+        if (f.bias.data != nullptr) piece.bias = f.bias.from(i, j);
+        pack<V, T>({f.sums.from(i, j), piece.rows, piece.columns, turned, kRowBytes, kColumns, 0});
+        finish_rows(piece);
+      }
+    }
+  }
+
+ private:
+  // How the elements of C and of the bias are reached.
+  enum class Access { kWhole, kPart, kScattered };
+
+  [[gnu::noinline]] static void finish_rows(const Finish& request) {
+    const Finish f = request;  // a copy, which the stores cannot alias
+    const bool contiguous = f.c.column == kSize;
+    for (int64_t i = 0; i < f.rows; ++i) {
+      int64_t j = 0;
+      for (; contiguous && j + kLanes <= f.columns; j += kLanes) finish_vector<Access::kWhole>(f, i, j, kLanes);
+      if constexpr (!kIsHalf<Out>) {
+        if (contiguous) {
+          if (j < f.columns) finish_vector<Access::kPart>(f, i, j, f.columns - j);
+          continue;
+        }
+      }
+      for (; j < f.columns; j += kLanes) finish_vector<Access::kScattered>(f, i, j, least(kLanes, f.columns - j));
+    }
+  }
+
+  template <Access kAccess>
+  static DEVMAT_INLINE void finish_vector(const Finish& f, int64_t i, int64_t j, int64_t count) {
+    char* const c = f.c.at(i, j);
+    Vec v = {};
+    if (f.sums.data != nullptr) {
+      const char* const sums = f.sums.at(i, j);
+      v = (kAccess == Access::kPart ? V::load_part(sums, V::part(count)) : load<Vec>(sums)) * static_cast<T>(f.alpha);
+    }
+    if (f.beta != 0) v = V::multiply_add(V::splat(static_cast<T>(f.beta)), read<kAccess>(c, f.c.column, count), v);
+    if (f.bias.data != nullptr) {
+      const char* const bias = f.bias.at(i, j);
+      v += f.bias.column == 0 ? V::splat(static_cast<T>(load<Out>(bias))) : read<kAccess>(bias, kSize, count);
+    }
+    const Bits bits = narrow<V, Out>(activate_vector<V>(f.activation, v));
+    if constexpr (kAccess == Access::kWhole) {
+      store(c, bits);
+    } else if constexpr (kAccess == Access::kPart) {
+      V::store_part(c, bits, V::part(count));
+    } else {
+      for (int64_t lane = 0; lane < count; ++lane) store(c + lane * f.c.column, bits[lane]);
+    }
+  }
+
+  template <Access kAccess>
+  static DEVMAT_INLINE Vec read(const char* from, int64_t stride, int64_t count) {
+    if constexpr (kAccess == Access::kWhole) {
+      return widen<V, Out>(load<Bits>(from));
+    } else if constexpr (kAccess == Access::kPart) {
+      return V::load_part(from, V::part(count));
+    } else {
+      char elements[sizeof(Bits)] = {};
+      for (int64_t lane = 0; lane < count; ++lane) store(elements + lane * kSize, load<Out>(from + lane * stride));
+      return widen<V, Out>(load<Bits>(elements));
+    }
+  }
+};
+
+}  // namespace
+}  // namespace devmat::cpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+namespace devmat::os {
+
+inline constexpr size_t kHugePage = size_t{2} << 20;
+
+// Maps zeroed memory that starts on a huge page and asks the system to back it with them. `bytes` is a multiple of
+// kHugePage. Returns null if there is no memory.
+void* map_huge_pages(size_t bytes) noexcept;
+
+void unmap_pages(void* pages, size_t bytes) noexcept;
+
+}  // namespace devmat::os
