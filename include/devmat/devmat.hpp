@@ -1,0 +1,9 @@
+// The C++17 wrapper: ownership by RAII, failures as devmat::Error. It is header-only, and calls only the C interface.
+#pragma once
+
+#include "devmat/cpp/device.hpp"
+#include "devmat/cpp/dtype.hpp"
+#include "devmat/cpp/error.hpp"
+#include "devmat/cpp/matmul.hpp"
+#include "devmat/cpp/stream.hpp"
+#include "devmat/cpp/tensor.hpp"
