@@ -25,6 +25,9 @@ function(devmat_header_library name header url subdirectory)
 endfunction()
 
 devmat_header_library(fmt fmt/core.h https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz include)
+devmat_header_library(json nlohmann/json.hpp
+  https://github.com/nlohmann/json/archive/refs/tags/v3.11.3.tar.gz single_include)
+include(Zlib)
 
 if(DEVMAT_CUDA)
   find_package(CUDAToolkit 12 QUIET)

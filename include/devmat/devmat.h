@@ -4,10 +4,13 @@
 
 #include "devmat/base.h"
 #include "devmat/device.h"
+#include "devmat/dlpack.h"
 #include "devmat/dtype.h"
+#include "devmat/file.h"
 #include "devmat/graph.h"
 #include "devmat/matmul.h"
 #include "devmat/memory.h"
+#include "devmat/print.h"
 #include "devmat/stream.h"
 #include "devmat/tensor.h"
 #include "devmat/transfer.h"

@@ -1,0 +1,61 @@
+#include "io/save.hpp"
+
+#include "handles.hpp"
+
+using namespace devmat;
+using namespace devmat::capi;
+
+namespace {
+
+// Checked before the caller's arrays are read.
+void require_count(int64_t count, const char* name) {
+  if (count < 0 || count > static_cast<int64_t>(io::kMostEntries)) {
+    fail(Status::kInvalidArgument, "{} is {}; it must be from 0 to {}", name, count, io::kMostEntries);
+  }
+}
+
+template <class T>
+T* item(T* const* array, const char* name, int64_t index) {
+  if (non_null(array, name)[index] == nullptr) fail(Status::kInvalidArgument, "{}[{}] is NULL", name, index);
+  return array[index];
+}
+
+io::SaveOptions get_options(const devmat_save_options* given) {
+  io::SaveOptions options;
+  if (given == nullptr) return options;
+  if (given->struct_size != sizeof(*given)) {
+    fail(Status::kInvalidArgument, "struct_size is {}; this library knows a devmat_save_options of {} bytes",
+         given->struct_size, sizeof(*given));
+  }
+  if (given->format < 0 || given->format > DEVMAT_FORMAT_SAFETENSORS) {
+    fail(Status::kInvalidArgument, "format is {}; use 0, DEVMAT_FORMAT_NPZ or DEVMAT_FORMAT_SAFETENSORS",
+         given->format);
+  }
+  if (given->format != 0) options.format = static_cast<io::Format>(given->format);
+  options.compress = given->compress != 0;
+  require_count(given->metadata_count, "metadata_count");
+  for (int64_t i = 0; i < given->metadata_count; ++i) {
+    options.metadata.emplace_back(item(given->metadata_keys, "metadata_keys", i),
+                                  item(given->metadata_values, "metadata_values", i));
+  }
+  return options;
+}
+
+}  // namespace
+
+devmat_status devmat_save(const char* path, const devmat_tensor* t, devmat_stream* stream) {
+  return guard([&] { io::save(non_null(path, "path"), get(t, "t"), get_optional(stream)); });
+}
+
+devmat_status devmat_save_named(const char* path, const char* const* names, const devmat_tensor* const* tensors,
+                                int32_t count, const devmat_save_options* options, devmat_stream* stream) {
+  return guard([&] {
+    require_count(count, "count");
+    std::vector<io::NamedTensor> named;
+    for (int32_t i = 0; i < count; ++i) {
+      const Tensor& tensor = item(tensors, "tensors", i)->value;
+      named.push_back({item(names, "names", i), tensor});
+    }
+    io::save_named(non_null(path, "path"), named, get_options(options), get_optional(stream));
+  });
+}

@@ -1,0 +1,156 @@
+#include "io/elements.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/thread_pool.hpp"
+#include "io/reader.hpp"
+#include "ops/copy.hpp"
+#include "ops/create.hpp"
+#include "ops/views.hpp"
+
+namespace devmat::io {
+namespace {
+
+constexpr int64_t kTaskBytes = 2 << 20;  // a huge page, so that two threads never fault on the same one
+constexpr int64_t kPieceBytes = 4 << 20;
+
+template <int32_t kWidth>
+void reverse_each(std::byte* data, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; i += kWidth) std::reverse(data + i, data + i + kWidth);
+}
+
+void read_piece(Reader& reader, const Entry& entry, std::byte* data, int64_t bytes) {
+  reader.read(data, bytes);
+  if (!entry.big_endian) return;
+  if (item_size(*entry.dtype) == 2) reverse_each<2>(data, bytes);
+  if (item_size(*entry.dtype) == 4) reverse_each<4>(data, bytes);
+  if (item_size(*entry.dtype) == 8) reverse_each<8>(data, bytes);
+}
+
+// Reading a cached file costs page faults and copying, and inflating costs more: all three gain from threads.
+void read_to_host(const Source& source, std::span<const Entry* const> entries, const std::vector<Tensor>& tensors,
+                  int64_t total_bytes) {
+  struct Task {
+    const Entry* entry;
+    std::byte* data;
+    int64_t first;
+    int64_t bytes;
+  };
+  std::vector<Task> tasks;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Entry& entry = *entries[i];
+    const int64_t step = entry.extent.crc ? entry.bytes : kTaskBytes;  // a zip member is read in one go
+    int64_t first = 0;
+    do {
+      tasks.push_back({&entry, tensors[i].data() + first, first, std::min(step, entry.bytes - first)});
+      first += step;
+    } while (first < entry.bytes);
+  }
+  const int64_t lanes = std::min<int64_t>(cpu::num_threads(), total_bytes / kTaskBytes);
+  cpu::parallel_for(static_cast<int64_t>(tasks.size()), static_cast<int32_t>(lanes), [&](int64_t i, int32_t) {
+    const Task& task = tasks[i];
+    Reader reader(source, task.entry->extent);
+    reader.skip(task.entry->start + task.first);
+    read_piece(reader, *task.entry, task.data, task.bytes);
+    reader.finish();
+  });
+}
+
+// Two pinned buffers: the host fills one while the GPU empties the other. Small tensors share a buffer, and a wait.
+class Staging {
+ public:
+  Staging(Device device, int64_t total_bytes)
+      : device_(device), capacity_(std::min(aligned(total_bytes), kPieceBytes)) {}
+
+  // Up to `bytes` that the host may write.
+  Tensor take(int64_t bytes) {
+    if (buffers_.empty() || used_ == capacity_) {
+      if (buffers_.size() < 2) buffers_.push_back(ops::empty_pinned({capacity_}, DType::kUInt8, device_));
+      current_ = (current_ + 1) % buffers_.size();
+      buffers_[current_].buffer().wait_for_host(Mode::kWrite);
+      used_ = 0;
+    }
+    Tensor piece = buffers_[current_].byte_range(used_, std::min(bytes, capacity_ - used_));
+    used_ += aligned(piece.bytes());
+    return piece;
+  }
+
+ private:
+  // No element may straddle two pieces.
+  static int64_t aligned(int64_t bytes) { return (bytes + 7) / 8 * 8; }
+
+  Device device_;
+  int64_t capacity_;
+  int64_t used_ = 0;
+  std::vector<Tensor> buffers_;
+  size_t current_ = 0;
+};
+
+void read_to_gpu(const Source& source, const Entry& entry, const Tensor& tensor, Staging& staging, Stream& stream) {
+  Reader reader(source, entry.extent);
+  reader.skip(entry.start);
+  for (int64_t first = 0; first < entry.bytes;) {
+    const Tensor piece = staging.take(entry.bytes - first);
+    read_piece(reader, entry, piece.data(), piece.bytes());
+    ops::copy(tensor.byte_range(first, piece.bytes()), piece, &stream);
+    first += piece.bytes();
+  }
+  reader.finish();
+}
+
+Tensor with_axes_reversed(Tensor tensor) {
+  for (int32_t d = 0; d < tensor.ndim() / 2; ++d) tensor = ops::transpose(tensor, d, -1 - d);
+  return tensor;
+}
+
+// Splits a tensor along its outer axes until the pieces fit in `scratch`.
+void write_pieces(const Tensor& tensor, const Tensor& scratch, Stream* stream,
+                  const std::function<void(const void*, int64_t)>& write) {
+  if (tensor.bytes() <= scratch.bytes()) {
+    ops::to_host(tensor, scratch.data(), tensor.bytes(), stream);
+    return write(scratch.data(), tensor.bytes());
+  }
+  const int64_t rows = tensor.shape()[0];
+  const int64_t step = std::max<int64_t>(scratch.bytes() / (tensor.bytes() / rows), 1);
+  for (int64_t row = 0; row < rows; row += step) {
+    write_pieces(step == 1 ? ops::select(tensor, 0, row) : ops::slice(tensor, 0, row, row + step), scratch, stream,
+                 write);
+  }
+}
+
+}  // namespace
+
+std::vector<Tensor> read_elements(const Source& source, std::span<const Entry* const> entries, Stream& stream) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(entries.size());
+  int64_t total_bytes = 0;
+  for (const Entry* entry : entries) {
+    Shape shape;
+    for (const int64_t size : entry->shape) shape.insert(entry->column_major ? 0 : shape.size(), size);
+    tensors.push_back(ops::empty(shape, *entry->dtype, stream));
+    total_bytes += entry->bytes;
+  }
+  if (stream.device().is_cpu()) {
+    read_to_host(source, entries, tensors, total_bytes);
+  } else {
+    Staging staging(stream.device(), total_bytes);
+    for (size_t i = 0; i < entries.size(); ++i) read_to_gpu(source, *entries[i], tensors[i], staging, stream);
+  }
+  source.require_unchanged();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i]->column_major) tensors[i] = with_axes_reversed(tensors[i]);
+  }
+  return tensors;
+}
+
+void write_elements(const Tensor& tensor, Stream* stream, const std::function<void(const void*, int64_t)>& write) {
+  if (tensor.size() == 0) return;
+  if (tensor.device().is_cpu() && tensor.contiguous()) {
+    tensor.buffer().wait_for_host(Mode::kRead);
+    return write(tensor.data(), tensor.bytes());
+  }
+  const Tensor scratch = ops::empty({std::min(tensor.bytes(), kPieceBytes)}, DType::kUInt8, Device::cpu(), nullptr);
+  write_pieces(tensor, scratch, stream != nullptr && stream->device() == tensor.device() ? stream : nullptr, write);
+}
+
+}  // namespace devmat::io
