@@ -15,6 +15,17 @@ function(devmat_test_program name)
   target_link_libraries(${name}_test PRIVATE devmat_warnings GTest::gmock GTest::gtest_main ${ARG_USES})
 endfunction()
 
+# Runs a program as the test `name`, and again on two devices of the CUDA test double, where that is built.
+function(devmat_test_on_each_machine name program)
+  add_test(NAME ${name} COMMAND ${program} ${ARGN})
+  if(DEVMAT_WITH_CUDA AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_dependencies(${program} cuda_double)
+    add_test(NAME ${name}.on_the_double COMMAND ${program} ${ARGN})
+    set_tests_properties(${name}.on_the_double PROPERTIES ENVIRONMENT
+      "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/cuda_double;DEVMAT_DOUBLE_GPUS=2;DEVMAT_TEST_EXPECT_GPUS=2")
+  endif()
+endfunction()
+
 # Each folder with a CMakeLists.txt is a suite.
 devmat_glob(suites */CMakeLists.txt)
 foreach(suite ${suites})
