@@ -21,7 +21,13 @@ include(Dependencies)
 add_subdirectory(src)
 add_subdirectory(capi)
 
+if(DEVMAT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(Install)

@@ -1,0 +1,3 @@
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND TARGET devmat_cli)
+  add_test(NAME install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_LIBDIR}")
+endif()
