@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# lint.sh lint|format. Run it through ./dev, which installs the tools and configures build/dev.
+set -euo pipefail
+
+files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+mapfile -t sources < <(files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh')
+
+if [ "$1" = format ]; then
+  clang-format -i "${sources[@]}"
+  "$DEVMAT_PYTHON" -m ruff format --quiet .
+  exit
+fi
+
+echo "clang-format, shellcheck, ruff, mypy"
+clang-format --dry-run --Werror "${sources[@]}"
+files dev .ci/run '*.sh' | xargs shellcheck --external-sources
+"$DEVMAT_PYTHON" -m ruff format --check --quiet .
+"$DEVMAT_PYTHON" -m ruff check --quiet .
+"$DEVMAT_PYTHON" -m mypy
+
+echo "clang-tidy"
+"$DEVMAT_PYTHON" scripts/tidy.py build/dev

@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# What ./dev installs, and how it builds. Sourced, with the repository's root as the working folder.
+
+build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev
+                librandom123-dev)
+test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
+               libopenmpi-dev dataset-fashion-mnist)
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. The build expects: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Sets DEVMAT_PYTHON to an interpreter with the tests' packages, unless the caller has. PyTorch's small CPU build is on
+# conda-forge, so without micromamba the tests that compare with PyTorch skip.
+need_python() {
+  [ -z "${DEVMAT_PYTHON:-}" ] || return 0
+  local prefix=$PWD/build/python list=scripts/python-requirements.txt
+  export DEVMAT_PYTHON=$prefix/bin/python
+  cmp -s $list "$prefix/requirements.txt" && return
+  rm -rf "$prefix"
+  if command -v micromamba >/dev/null; then
+    echo "Installing from conda-forge into build/python: Python, PyTorch for the CPU"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge python=3.12 pip numpy pytorch-cpu
+  else
+    python3 -m venv "$prefix"
+  fi
+  echo "Installing with pip into build/python: $(grep -v '^#' $list | xargs)"
+  "$DEVMAT_PYTHON" -m pip install -q -r $list
+  cp $list "$prefix/requirements.txt"
+}
+
+need_test_tools() {
+  need_packages "${build_packages[@]}" "${test_packages[@]}"
+  need_python
+  # The test double is compiled against nvml.h, which some toolkits lack.
+  local nvcc
+  if nvcc=$(command -v nvcc) && [ ! -f "${nvcc%/*}/../include/nvml.h" ] && [ ! -d .deps/nvml ]; then
+    echo "Installing with pip into .deps/nvml: nvidia-nvml-dev"
+    "$DEVMAT_PYTHON" -m pip install -q --no-deps --target .deps/nvml nvidia-nvml-dev
+  fi
+}
+
+configure() {
+  local options=()
+  if [ ! -f "build/$1/CMakeCache.txt" ] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+  if [ "$1" = dev ]; then options+=(-DDEVMAT_BUILD_PYTHON=ON -DDEVMAT_BUILD_BENCH=ON "-DPython_EXECUTABLE=$DEVMAT_PYTHON"); fi
+  cmake --preset "$1" "${options[@]}" | grep 'devmat:'
+}
+
+# build PRESET [TARGET...]
+build() {
+  configure "$1"
+  cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target} "${@:2}"
+}
+
+if command -v ccache >/dev/null; then
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+fi
