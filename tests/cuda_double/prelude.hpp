@@ -12,6 +12,7 @@
 #include "driver/threads/threads.hpp"
 
 #define DEVMAT_DEVICE inline
+#define DEVMAT_DEVICE_NOINLINE [[gnu::noinline]]
 #define DEVMAT_UNROLL
 
 #define DEVMAT_KERNEL(name, max_threads, Argument, argument)                                                        \

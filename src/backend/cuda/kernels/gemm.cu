@@ -55,12 +55,18 @@ class GemmLoader {
   In values_[kCount];
 };
 
+// Finishes a run of one row of C. Inlined for each of a thread's runs, the activations would be most of the kernel.
 template <class Out, class T>
-DEVMAT_DEVICE void gemm_store(const Gemm& gemm, int64_t offset, T sum) {
-  Out& c = static_cast<Out*>(gemm.c.data)[offset];
-  T value = gemm.k > 0 ? static_cast<T>(gemm.alpha) * sum : T{0};
-  if (gemm.beta != 0) value += static_cast<T>(gemm.beta) * static_cast<T>(c);
-  c = static_cast<Out>(value);
+DEVMAT_DEVICE_NOINLINE void gemm_store(const Gemm& gemm, int64_t offset, int64_t column, Vector<T, kGemmRun> sums) {
+  DEVMAT_UNROLL
+  for (int j = 0; j < kGemmRun; ++j) {
+    if (column + j >= gemm.n) continue;
+    Out& c = static_cast<Out*>(gemm.c.data)[offset + (column + j) * gemm.c.column_stride];
+    T value = gemm.k > 0 ? static_cast<T>(gemm.alpha) * sums.values[j] : T{0};
+    if (gemm.beta != 0) value += static_cast<T>(gemm.beta) * static_cast<T>(c);
+    if (gemm.bias != nullptr) value += static_cast<T>(static_cast<const Out*>(gemm.bias)[column + j]);
+    c = static_cast<Out>(activate(gemm.activation, value));
+  }
 }
 
 template <class In, int kSize, int kPerThread>
@@ -88,7 +94,7 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
              gemm.b.column_stride, gemm.b.row_stride);
     const bool has_output = row + y * kGemmRun < gemm.m && column + x * kGemmRun < gemm.n;
 
-    T sums[kPerThread][kPerThread] = {};
+    Vector<T, kGemmRun> sums[kPerThread][kRuns] = {};
     a.fetch(gemm.k);
     b.fetch(gemm.k);
     for (int64_t k_left = gemm.k; k_left > 0; k_left -= kGemmDepth, panel ^= 1) {
@@ -111,7 +117,8 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
         for (int i = 0; i < kPerThread; ++i) {
           DEVMAT_UNROLL
           for (int j = 0; j < kPerThread; ++j) {
-            sums[i][j] += a_runs[i / kGemmRun].values[i % kGemmRun] * b_runs[j / kGemmRun].values[j % kGemmRun];
+            sums[i][j / kGemmRun].values[j % kGemmRun] +=
+                a_runs[i / kGemmRun].values[i % kGemmRun] * b_runs[j / kGemmRun].values[j % kGemmRun];
           }
         }
       }
@@ -120,15 +127,15 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
     DEVMAT_UNROLL
     for (int i = 0; i < kPerThread; ++i) {
       const int64_t r = row + (y + i / kGemmRun * kSide) * kGemmRun + i % kGemmRun;
+      if (r >= gemm.m) continue;
+      const int64_t offset = batch * gemm.c.batch_stride + r * gemm.c.row_stride;
       DEVMAT_UNROLL
-      for (int j = 0; j < kPerThread; ++j) {
-        const int64_t c = column + (x + j / kGemmRun * kSide) * kGemmRun + j % kGemmRun;
-        if (r >= gemm.m || c >= gemm.n) continue;
-        const int64_t offset = batch * gemm.c.batch_stride + r * gemm.c.row_stride + c * gemm.c.column_stride;
+      for (int run = 0; run < kRuns; ++run) {
+        const int64_t c = column + (x + run * kSide) * kGemmRun;
         if (kIsHalf<In> && gemm.output == gemm.input) {
-          gemm_store<In>(gemm, offset, sums[i][j]);
+          gemm_store<In>(gemm, offset, c, sums[i][run]);
         } else {
-          gemm_store<T>(gemm, offset, sums[i][j]);
+          gemm_store<T>(gemm, offset, c, sums[i][run]);
         }
       }
     }

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #define DEVMAT_DEVICE __device__ __forceinline__
+#define DEVMAT_DEVICE_NOINLINE __device__ __noinline__
 #define DEVMAT_UNROLL _Pragma("unroll")
 
 // Starts the definition of a kernel, which takes one plain struct and runs in blocks of at most `max_threads`. Each
