@@ -6,6 +6,19 @@ endif()
 
 find_package(Threads REQUIRED)
 
+# For a machine with no network, scripts/offline-deps.sh leaves copies here. They are searched after the system.
+set(DEVMAT_OFFLINE_DIR "${PROJECT_SOURCE_DIR}/.deps/offline")
+list(APPEND CMAKE_SYSTEM_PREFIX_PATH "${DEVMAT_OFFLINE_DIR}")
+
+# Under that script, copies files and folders to `destination` in the offline folder.
+function(devmat_keep_offline destination)
+  foreach(path ${ARGN})
+    if(DEVMAT_COPY_OFFLINE)
+      file(COPY "${path}" DESTINATION "${DEVMAT_OFFLINE_DIR}/${destination}" PATTERN test EXCLUDE)
+    endif()
+  endforeach()
+endfunction()
+
 # Defines the interface target devmat_<name> for the header-only library that provides `header`.
 function(devmat_header_library name header url subdirectory)
   if(TARGET devmat_${name})
@@ -20,6 +33,8 @@ function(devmat_header_library name header url subdirectory)
     FetchContent_MakeAvailable(devmat_${name})
     set(directory "${devmat_${name}_SOURCE_DIR}/${subdirectory}")
   endif()
+  string(REGEX REPLACE "/.*" "" top "${header}")
+  devmat_keep_offline(include "${directory}/${top}")
   add_library(devmat_${name} INTERFACE)
   target_include_directories(devmat_${name} SYSTEM INTERFACE "${directory}")
 endfunction()

@@ -1,8 +1,16 @@
-find_package(GTest 1.11 CONFIG QUIET)
+if(NOT DEVMAT_COPY_OFFLINE)
+  find_package(GTest 1.11 CONFIG QUIET)
+endif()
 if(NOT TARGET GTest::gmock)
   set(INSTALL_GTEST OFF)
+  find_path(DEVMAT_GOOGLETEST_SOURCE_DIR googlemock/src/gmock-all.cc
+            PATHS /usr/src/googletest "${DEVMAT_OFFLINE_DIR}/googletest" NO_DEFAULT_PATH)
+  if(DEVMAT_GOOGLETEST_SOURCE_DIR)
+    set(FETCHCONTENT_SOURCE_DIR_GOOGLETEST "${DEVMAT_GOOGLETEST_SOURCE_DIR}")
+  endif()
   FetchContent_Declare(googletest URL https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz)
   FetchContent_MakeAvailable(googletest)
+  devmat_keep_offline(googletest "${googletest_SOURCE_DIR}/")
 endif()
 
 # Builds the GoogleTest program <name>_test. Test code is not optimised: compiling costs more than running.

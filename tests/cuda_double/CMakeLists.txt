@@ -56,6 +56,13 @@ foreach(major 12 13)
   target_compile_definitions(cuda_double_cublas${major} PRIVATE CUDA_DOUBLE_CUBLAS_MAJOR=${major})
 endforeach()
 
+add_library(cuda_double_hide MODULE hide/hide.cpp)
+set_target_properties(cuda_double_hide PROPERTIES CXX_VISIBILITY_PRESET default)
+target_compile_options(cuda_double_hide PRIVATE -ffreestanding -fno-exceptions -fno-stack-protector -fno-sanitize=all)
+target_link_options(cuda_double_hide PRIVATE -nostdlib -fno-sanitize=all)
+target_link_libraries(cuda_double_hide PRIVATE devmat_warnings)
+add_dependencies(cuda_double cuda_double_hide)
+
 # Some toolkits lack nvml.h; NVIDIA's wheel nvidia-nvml-dev has it.
 file(GLOB wheel_headers "${PROJECT_SOURCE_DIR}/.deps/nvml/nvidia/*/include")
 find_path(DEVMAT_NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV DEVMAT_NVML_INCLUDE_DIR ${wheel_headers})
