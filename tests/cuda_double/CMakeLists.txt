@@ -51,7 +51,10 @@ endforeach()
 foreach(major 12 13)
   set(shared SOURCES cublas/version.cpp USES cuda_double_core cuda_double_product)
   cuda_double_library(cuda_double_cublasLt${major} cublasLt .${major} ${shared} cuda_double_lt)
-  cuda_double_library(cuda_double_cublas${major} cublas .${major} ${shared} cuda_double_blas)
+  cuda_double_library(cuda_double_cublas${major} cublas .${major} ${shared} cuda_double_blas
+                      cuda_double_cublasLt${major})
+  # As in the real one, its handle also finds Lt's symbols, and they carry a version for programs that link them.
+  target_link_options(cuda_double_cublas${major} PRIVATE LINKER:--no-as-needed,--default-symver)
   target_compile_definitions(cuda_double_cublasLt${major} PRIVATE CUDA_DOUBLE_CUBLAS_MAJOR=${major})
   target_compile_definitions(cuda_double_cublas${major} PRIVATE CUDA_DOUBLE_CUBLAS_MAJOR=${major})
 endforeach()

@@ -52,7 +52,7 @@ inline int64_t pending(int device = kAllDevices) { return CUDA_DOUBLE_FUNCTION(c
 inline int64_t alive(const char* pattern) { return CUDA_DOUBLE_FUNCTION(cuda_double_live)(pattern); }
 
 // Fails the nth matching call from now, once; 0 cancels. Code 0 is the library's "out of memory". A call that releases
-// or waits does its job before it reports the failure.
+// or waits does its job before it reports the failure, and version queries are passed over.
 inline void fail_call(const char* pattern, int64_t nth, int code = 0) {
   CUDA_DOUBLE_FUNCTION(cuda_double_fail)(pattern, nth, code);
 }

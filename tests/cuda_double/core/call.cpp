@@ -87,11 +87,10 @@ Lock::~Lock() {
   mutex.unlock();
 }
 
-std::optional<int> begin_call(const char* name, int device) {
-  count(name, device);
+std::optional<int> injected_failure(const char* name) {
   if (ledger->calls_until_failure <= 0 || !matches(ledger->failing_calls.c_str(), name)) return std::nullopt;
   if (--ledger->calls_until_failure > 0) return std::nullopt;
-  count("injected_failures", device);
+  count("injected_failures", kNoDevice);
   return ledger->failure_code;
 }
 

@@ -49,8 +49,8 @@ class Lock {
   Lock& operator=(const Lock&) = delete;
 };
 
-// Counts a call. If it is the one to fail, gives the code to fail with, where 0 leaves the choice to the library.
-std::optional<int> begin_call(const char* name, int device);
+// If this call is the one to fail, the code to fail with, where 0 leaves the choice to the library.
+std::optional<int> injected_failure(const char* name);
 
 void count(std::string_view counter, int device, int64_t amount = 1);
 

@@ -9,8 +9,8 @@
 namespace cuda_double {
 
 // When an injected failure strikes. A release or a wait does its job first: a real one fails only to report an earlier
-// fault, and no caller could recover from one that did nothing.
-enum class Fails { kBefore, kAfter };
+// fault, and no caller could recover from one that did nothing. A version query cannot fail.
+enum class Fails { kBefore, kAfter, kNever };
 
 // Runs the body of an exported function. The body returns nothing or a code, or refuses. `kFailure` is the code of an
 // injected failure, and `kDriverFailure` is what a refusal by the driver becomes in another library.
@@ -19,7 +19,8 @@ auto enter(const char* name, Fails fails, Body&& body) noexcept -> decltype(kFai
   using Code = decltype(kFailure);
   const Lock lock(name);
   try {
-    const std::optional<int> injected = begin_call(name, current_device());
+    count(name, current_device());
+    const std::optional<int> injected = fails != Fails::kNever ? injected_failure(name) : std::nullopt;
     Code code{};
     if (!injected || fails == Fails::kAfter) {
       try {

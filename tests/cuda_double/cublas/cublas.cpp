@@ -55,7 +55,8 @@ cublasStatus_t gemm(const char* name, cublasHandle_t id, cublasOperation_t op_a,
 }  // namespace
 
 cublasStatus_t cublasGetProperty(libraryPropertyType part, int* value) {
-  return blas_call(__func__, [&] { *value = version_part(part); });
+  return blas_call(
+      __func__, [&] { *value = version_part(part); }, Fails::kNever);
 }
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {

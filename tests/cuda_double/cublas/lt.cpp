@@ -125,7 +125,8 @@ uint32_t alignment_of(const void* pointer) { return 1U << __builtin_ctzll(reinte
 }  // namespace
 
 cublasStatus_t cublasLtGetProperty(libraryPropertyType part, int* value) {
-  return blas_call(__func__, [&] { *value = version_part(part); });
+  return blas_call(
+      __func__, [&] { *value = version_part(part); }, Fails::kNever);
 }
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {

@@ -63,6 +63,6 @@ void multiply(const Product& product);
 
 // Serves cublasGetProperty and its Lt twin.
 int version_part(libraryPropertyType part);
-int cublas_major();
+[[gnu::visibility("hidden")]] int cublas_major();
 
 }  // namespace cuda_double

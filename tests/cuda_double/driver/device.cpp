@@ -39,7 +39,8 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return early_call(__func__, [&] { *version = driver_version(); });
+  return early_call(
+      __func__, [&] { *version = driver_version(); }, Fails::kNever);
 }
 
 CUresult cuDeviceGetCount(int* count) {

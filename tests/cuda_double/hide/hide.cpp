@@ -14,8 +14,18 @@ const char* after(const char* text, const char* prefix) {
   return text;
 }
 
+bool is_hidden(const char* name) {
+  if (hidden == nullptr || *hidden == '\0') return false;
+  if (*hidden == '^') return after(name, hidden + 1) != nullptr;
+  for (; *name != '\0'; ++name) {
+    if (after(name, hidden) != nullptr) return true;
+  }
+  return false;
+}
+
 [[gnu::constructor]] void read_environment(int /*argc*/, char** /*argv*/, char** environment) {
-  for (; *environment != nullptr && hidden == nullptr; ++environment) hidden = after(*environment, "DEVMAT_DOUBLE_HIDE=");
+  for (; *environment != nullptr && hidden == nullptr; ++environment)
+    hidden = after(*environment, "DEVMAT_DOUBLE_HIDE=");
 }
 
 }  // namespace
@@ -23,8 +33,5 @@ const char* after(const char* text, const char* prefix) {
 unsigned la_version(unsigned version) { return version; }
 
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned /*flag*/) {
-  for (const char* rest = name; hidden != nullptr && *hidden != '\0' && *rest != '\0'; ++rest) {
-    if (after(rest, hidden) != nullptr) return const_cast<char*>("/hidden/by/the/test/double");
-  }
-  return const_cast<char*>(name);
+  return const_cast<char*>(is_hidden(name) ? "/hidden/by/the/test/double" : name);
 }
