@@ -13,28 +13,28 @@
 namespace devmat::cuda {
 namespace {
 
-// What starting the driver found.
 struct Machine {
   std::vector<std::unique_ptr<Card>> owned;
   std::vector<Backend*> cards;
-  std::string problem;
 };
 
-std::string start_driver(Machine& machine) {
-  if (!driver().problem.empty()) return driver().problem;
+// Starts the driver, or throws the reason why there is no card.
+Machine* start_driver() {
+  if (!driver().problem.empty()) throw Error(Status::kNoDevice, driver().problem);
   int count = 0;
   CUresult result = driver().cuInit(0);
   if (result == CUDA_SUCCESS) result = driver().cuDeviceGetCount(&count);
   if (result == CUDA_SUCCESS && count == 0) result = CUDA_ERROR_NO_DEVICE;
   if (result != CUDA_SUCCESS) {
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-    return format("Starting the driver {} gave {}. {}{}", driver().path, result_name(result), start_advice(result),
-                  visible != nullptr ? format(" CUDA_VISIBLE_DEVICES is {}.", quote(visible)) : "");
+    fail(Status::kNoDevice, "Starting the driver {} gave {}. {}{}", driver().path, result_name(result),
+         start_advice(result), visible != nullptr ? format(" CUDA_VISIBLE_DEVICES is {}.", quote(visible)) : "");
   }
+  auto machine = std::make_unique<Machine>();
   for (int ordinal = 0; ordinal < count; ++ordinal) {
-    machine.cards.push_back(machine.owned.emplace_back(std::make_unique<Card>(ordinal)).get());
+    machine->cards.push_back(machine->owned.emplace_back(std::make_unique<Card>(ordinal)).get());
   }
-  return "";
+  return machine.release();
 }
 
 std::string describe(Card& card) {
@@ -52,7 +52,7 @@ class CudaPlatform final : public Platform {
  public:
   int32_t count() override {
     if (!driver().problem.empty()) return 0;
-    if (machine_.peek() == nullptr) {
+    if (!started_.load(std::memory_order_relaxed)) {
       if (const auto counted = count_without_starting()) return *counted;
     }
     const auto& all = machine().owned;
@@ -62,9 +62,11 @@ class CudaPlatform final : public Platform {
   const std::vector<Backend*>& cards() override { return machine().cards; }
 
   std::string diagnosis() override {
-    if (!machine().problem.empty()) return machine().problem;
+    std::string reason;
+    const Machine& found = machine(&reason);
+    if (!reason.empty()) return reason;
     std::string text = format("The driver {} supports CUDA {}.", driver().path, version_text(driver().version));
-    for (const auto& card : machine().owned) text += "\n" + describe(*card);
+    for (const auto& card : found.owned) text += "\n" + describe(*card);
     if (const std::string problem = nvml::problem(); !problem.empty()) {
       text += format("\nNVML is missing, so there are no temperatures or process lists ({}).", problem);
     }
@@ -72,15 +74,21 @@ class CudaPlatform final : public Platform {
   }
 
  private:
-  Machine& machine() {
-    return machine_.get([] {
-      auto machine = std::make_unique<Machine>();
-      machine->problem = start_driver(*machine);
-      return machine.release();
-    });
+  // A failure to start is not kept, since the driver may have been short of memory, or its daemon late.
+  const Machine& machine(std::string* problem = nullptr) {
+    started_.store(true, std::memory_order_relaxed);
+    if (problem == nullptr && !driver().problem.empty()) return empty_;
+    try {
+      return machine_.get(start_driver);
+    } catch (const Error& error) {
+      if (problem != nullptr) *problem = error.what();
+      return empty_;
+    }
   }
 
   os::Lazy<Machine> machine_;
+  const Machine empty_{};
+  std::atomic<bool> started_{false};
 };
 
 constinit os::Lazy<CudaPlatform> instance;
