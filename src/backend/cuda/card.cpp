@@ -12,8 +12,12 @@ Card::Card(int32_t ordinal) noexcept : Backend(Device::gpu(ordinal)), context_(d
 Stream& Card::default_stream() {
   context_.require_alive();
   return default_stream_.get([&] {
-    start_failed_ = true;  // until it is not; the next call tries again, since a full or busy card may recover
-    context_.start();
+    try {
+      context_.start();
+    } catch (const Error&) {
+      start_failed_ = true;  // the next call tries again, since a full or busy card may recover
+      throw;
+    }
     start_failed_ = false;
     return CudaStream::borrow(*this, CU_STREAM_LEGACY).detach();
   });
@@ -68,6 +72,7 @@ void Card::check_pointer(const void* data) {
 void Card::block() {
   default_stream();
   const ContextScope scope(context_);
+  const Turn turn = context_.take_turn(Turn::kWait);
   context_.check(driver().cuCtxSynchronize(), "cuCtxSynchronize");
 }
 

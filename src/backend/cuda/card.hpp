@@ -11,11 +11,13 @@ struct cublasContext;
 namespace devmat::cuda {
 
 struct Cublas;
+class FusedGemm;
 
-// One stream's working memory and cuBLAS handle, each made on first use.
+// One stream's working memory and cuBLAS handles, each made on first use.
 struct Scratch {
   void* workspace = nullptr;
   cublasContext* blas = nullptr;
+  FusedGemm* fused_gemm = nullptr;
 };
 
 // Where one stream's kernels note a fault: pinned memory, which the host reads without a transfer.

@@ -5,6 +5,15 @@
 #include "core/error.hpp"
 
 namespace devmat::cuda {
+namespace {
+
+PushedContext push(Context& context) {
+  context.require_alive();
+  DEVMAT_CU(context, cuCtxPushCurrent_v2, context.handle());
+  return {};
+}
+
+}  // namespace
 
 const DeviceInfo& Context::info() {
   return info_.get([&] {
@@ -88,12 +97,10 @@ CUfunction Context::kernel(const char* name) {
   return function;
 }
 
-ContextScope::ContextScope(Context& context) {
-  context.require_alive();
-  DEVMAT_CU(context, cuCtxPushCurrent_v2, context.handle());
-}
+ContextScope::ContextScope(Context& context) : pushed_(push(context)) {}
 
-ContextScope::~ContextScope() {
+PushedContext::~PushedContext() {
+  driver().cuThreadExchangeStreamCaptureMode(&mode_);
   CUcontext ours = nullptr;
   driver().cuCtxPopCurrent_v2(&ours);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/turn.hpp"
 #include "core/device.hpp"
 #include "os/mutex.hpp"
 
@@ -17,6 +18,19 @@ struct DeviceInfo {
   CUdevice handle = 0;
   int architecture = 0;  // 10 × major + minor
   int multiprocessors = 0;
+};
+
+// The time after a push of our context. It ends with the pop. Meanwhile, captures by other threads (PyTorch's are
+// global by default) neither forbid our allocations and waits nor are spoiled by them.
+class PushedContext {
+ public:
+  PushedContext() noexcept { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+  ~PushedContext();
+  PushedContext(const PushedContext&) = delete;
+  PushedContext& operator=(const PushedContext&) = delete;
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
 };
 
 // A card's primary context, which other CUDA code in the process shares, with our kernels loaded in it.
@@ -46,10 +60,12 @@ class Context {
   template <class Calls>
   void clean_up(Calls&& calls) noexcept {
     if (!alive() || driver().cuCtxPushCurrent_v2(handle_) != CUDA_SUCCESS) return;
+    const PushedContext pushed;
     calls();
-    CUcontext ours = nullptr;
-    driver().cuCtxPopCurrent_v2(&ours);
   }
+
+  // Hold the result for a wait for the whole context, or for a capture.
+  Turn take_turn(Turn::Side side) noexcept { return {turns_, side}; }
 
  private:
   [[noreturn]] void report(CUresult result, const char* call);
@@ -60,6 +76,7 @@ class Context {
   os::Lazy<DeviceInfo> info_;
   CUcontext handle_ = nullptr;
   CUmodule module_ = nullptr;
+  std::atomic<int32_t> turns_{0};
   os::Mutex mutex_;
   std::map<std::string, CUfunction, std::less<>> kernels_;
 };
@@ -68,9 +85,9 @@ class Context {
 class ContextScope {
  public:
   explicit ContextScope(Context& context);
-  ~ContextScope();
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
+
+ private:
+  PushedContext pushed_;
 };
 
 inline CUdeviceptr device_pointer(const void* data) noexcept { return reinterpret_cast<CUdeviceptr>(data); }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "backend/cuda/card.hpp"
+#include "backend/cuda/results.hpp"
 #include "backend/cuda/search.hpp"
 #include "core/error.hpp"
 #include "os/library.hpp"
@@ -77,7 +78,9 @@ const Cublas& cublas_for(int architecture) {
 cublasHandle_t create_handle(const Cublas& api, Card& card) {
   cublasHandle_t handle = nullptr;
   if (api.cublasCreate_v2(&handle) == CUBLAS_STATUS_SUCCESS) return handle;
-  card.allocator().empty_cache();  // short of memory, it may say "not initialized" too
+  size_t bytes = 0;
+  DEVMAT_CU(card.context(), cuMemGetInfo_v2, &bytes, &bytes);  // reports a permanent fault as what it is
+  card.allocator().empty_cache();                              // short of memory, it may say "not initialized" too
   DEVMAT_CUBLAS(api, card.context(), cublasCreate_v2, &handle);
   return handle;
 }
@@ -89,6 +92,16 @@ void check_cublas(Context& context, cublasStatus_t status, const char* call) {
       Status::kDevice,
       "{} on {} gave cuBLAS status {}; if it fails again, check that cuBLAS suits the driver, or set DEVMAT_CUBLAS=off",
       call, context.device(), static_cast<int>(status));
+}
+
+bool was_queued(Context& context, CUstream stream, cublasStatus_t status, const char* call) {
+  if (is_unsupported(status)) return false;
+  // cuBLAS hides a permanent fault behind a code of its own.
+  if (status != CUBLAS_STATUS_SUCCESS && status != CUBLAS_STATUS_ALLOC_FAILED) {
+    if (const CUresult state = driver().cuStreamQuery(stream); is_permanent(state)) context.check(state, call);
+  }
+  check_cublas(context, status, call);
+  return true;
 }
 
 }  // namespace devmat::cuda

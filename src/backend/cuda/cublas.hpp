@@ -1,15 +1,33 @@
 #pragma once
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include <string>
 
 #include "backend/cuda/context.hpp"
 
-#define DEVMAT_CUBLAS_SYMBOLS(X)                                                                            \
-  X(cublasGetProperty)                                                                                      \
-  X(cublasCreate_v2) X(cublasSetStream_v2) X(cublasSetWorkspace_v2) X(cublasSetMathMode) X(cublasGemmEx_64) \
-      X(cublasGemmStridedBatchedEx_64)
+// Every symbol that we load. libcublas depends on libcublasLt, so one handle finds them all.
+#define DEVMAT_CUBLAS_SYMBOLS(X)          \
+  X(cublasGetProperty)                    \
+  X(cublasCreate_v2)                      \
+  X(cublasSetStream_v2)                   \
+  X(cublasSetWorkspace_v2)                \
+  X(cublasSetMathMode)                    \
+  X(cublasGemmEx_64)                      \
+  X(cublasGemmStridedBatchedEx_64)        \
+  X(cublasLtCreate)                       \
+  X(cublasLtMatmulDescCreate)             \
+  X(cublasLtMatmulDescDestroy)            \
+  X(cublasLtMatmulDescSetAttribute)       \
+  X(cublasLtMatrixLayoutCreate)           \
+  X(cublasLtMatrixLayoutDestroy)          \
+  X(cublasLtMatrixLayoutSetAttribute)     \
+  X(cublasLtMatmulPreferenceCreate)       \
+  X(cublasLtMatmulPreferenceDestroy)      \
+  X(cublasLtMatmulPreferenceSetAttribute) \
+  X(cublasLtMatmulAlgoGetHeuristic)       \
+  X(cublasLtMatmul)
 
 // A checked call: DEVMAT_CUBLAS(api, context, cublasSetStream_v2, handle, stream).
 #define DEVMAT_CUBLAS(api, context, function, ...) \
@@ -38,5 +56,13 @@ const Cublas& cublas_for(int architecture);
 cublasHandle_t create_handle(const Cublas& api, Card& card);
 
 void check_cublas(Context& context, cublasStatus_t status, const char* call);
+
+// bfloat16 on an older card, or sizes that no kernel of cuBLAS takes.
+inline bool is_unsupported(cublasStatus_t status) noexcept {
+  return status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH;
+}
+
+// Checks a call that queues a product on `stream`. False if it is unsupported.
+bool was_queued(Context& context, CUstream stream, cublasStatus_t status, const char* call);
 
 }  // namespace devmat::cuda

@@ -20,7 +20,6 @@ CudaEvent::CudaEvent(Card& card, bool timed) noexcept : Event(card), card_(card)
 
 Ref<Event> CudaEvent::record(Card& card, CUstream stream, bool timed) {
   Context& context = card.context();
-  const ContextScope scope(context);
   auto event = Ref<CudaEvent>::adopt(new CudaEvent(card, timed));
   CUevent handle = timed ? nullptr : card.events().take();
   if (handle == nullptr) DEVMAT_CU(context, cuEventCreate, &handle, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);

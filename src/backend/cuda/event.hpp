@@ -25,6 +25,7 @@ class EventPool {
 
 class CudaEvent final : public Event {
  public:
+  // Needs the context to be current.
   static Ref<Event> record(Card& card, CUstream stream, bool timed);
 
   CUevent handle() const noexcept { return handle_; }

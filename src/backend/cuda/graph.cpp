@@ -27,6 +27,7 @@ class CudaGraph final : public Graph {
     Context& context = home_->context();
     const ContextScope scope(context);
     prepare();
+    const Turn turn = context.take_turn(Turn::kCapture);
     // Thread-local, so that other threads' CUDA calls go on as usual.
     DEVMAT_CU(context, cuStreamBeginCapture_v2, home_->handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
     CUgraph graph = nullptr;

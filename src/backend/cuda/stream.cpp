@@ -2,7 +2,9 @@
 
 #include "backend/cuda/cublas.hpp"
 #include "backend/cuda/execute.hpp"
+#include "backend/cuda/fused_gemm.hpp"
 #include "backend/cuda/graph.hpp"
+#include "core/error.hpp"
 
 namespace devmat::cuda {
 
@@ -69,12 +71,18 @@ cublasContext* CudaStream::blas() {
     const Cublas& api = card_.cublas();
     void* memory = workspace();
     if (blas == nullptr) blas = create_handle(api, card_);
+    if (scratch().fused_gemm == nullptr) scratch().fused_gemm = new FusedGemm(api, context());
     DEVMAT_CUBLAS(api, context(), cublasSetStream_v2, blas, handle_);
     DEVMAT_CUBLAS(api, context(), cublasSetWorkspace_v2, blas, memory, workspace_bytes());  // SetStream drops it
     DEVMAT_CUBLAS(api, context(), cublasSetMathMode, blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
     blas_bound_ = true;
   }
   return blas;
+}
+
+FusedGemm& CudaStream::fused_gemm() {
+  blas();
+  return *scratch().fused_gemm;
 }
 
 Fault* CudaStream::fault() {
@@ -104,20 +112,39 @@ void CudaStream::launch_kernel(const char* kernel, int64_t blocks, int threads, 
             handle_, arguments, nullptr);
 }
 
+// The caller's graph would replay our work with none of our ordering, on memory that we have since reused.
+void CudaStream::refuse_if_captured() {
+  if (kind() == Kind::kOwn) return;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  DEVMAT_CU(context(), cuStreamIsCapturing, handle_, &status);
+  if (status == CU_STREAM_CAPTURE_STATUS_NONE) return;
+  fail(Status::kState,
+       "the wrapped stream is being captured as a CUDA graph, which devmat's work cannot join; end the capture first, "
+       "or "
+       "record with devmat_graph_begin()");
+}
+
 void CudaStream::run(const Command& command) {
   const ContextScope scope(context());
+  refuse_if_captured();
   std::visit([&](const auto& which) { execute(*this, which); }, command);
 }
 
-Ref<Event> CudaStream::record(bool timed) { return CudaEvent::record(card_, handle_, timed); }
+Ref<Event> CudaStream::record(bool timed) {
+  const ContextScope scope(context());
+  refuse_if_captured();
+  return CudaEvent::record(card_, handle_, timed);
+}
 
 void CudaStream::queue_wait(Event& event) {
   const ContextScope scope(context());
+  refuse_if_captured();
   DEVMAT_CU(context(), cuStreamWaitEvent, handle_, static_cast<CudaEvent&>(event).handle(), 0);
 }
 
 bool CudaStream::query() {
   const ContextScope scope(context());
+  refuse_if_captured();
   const CUresult result = driver().cuStreamQuery(handle_);
   if (result != CUDA_ERROR_NOT_READY) context().check(result, "cuStreamQuery");
   return result == CUDA_SUCCESS;
@@ -125,6 +152,7 @@ bool CudaStream::query() {
 
 void CudaStream::block() {
   const ContextScope scope(context());
+  refuse_if_captured();
   DEVMAT_CU(context(), cuStreamSynchronize, handle_);
 }
 

@@ -40,6 +40,7 @@ class CudaStream final : public Stream {
   size_t workspace_bytes() const { return context().info().architecture >= 90 ? 32 << 20 : kLeastWorkspace; }
   // A handle that is bound to this stream and its workspace. The card must have cuBLAS.
   cublasContext* blas();
+  FusedGemm& fused_gemm();
   // Where kernels note a bad index.
   Fault* fault();
 
@@ -54,6 +55,7 @@ class CudaStream final : public Stream {
   ~CudaStream() override;
 
   void launch_kernel(const char* kernel, int64_t blocks, int threads, const void* argument);
+  void refuse_if_captured();
   Scratch& scratch();
   void return_loans() noexcept;
 

@@ -1,0 +1,63 @@
+#include "backend/cuda/blas_product.hpp"
+
+#include <utility>
+
+namespace devmat::cuda {
+namespace {
+
+cudaDataType data_type(DType dtype) {
+  switch (dtype) {
+    case DType::kFloat64: return CUDA_R_64F;
+    case DType::kFloat16: return CUDA_R_16F;
+    case DType::kBFloat16: return CUDA_R_16BF;
+    default: return CUDA_R_32F;
+  }
+}
+
+// cuBLAS checks the leading dimension of a single column too, where our stride means nothing.
+std::optional<BlasProduct::Matrix> matrix_of(const Matrices& x, DType dtype, int64_t batch, int64_t rows,
+                                             int64_t columns) {
+  const int64_t batch_stride = batch > 1 ? x.batch_stride : 0;
+  if (batch_stride < 0) return std::nullopt;
+  if ((rows == 1 || x.row_stride == 1) && (columns == 1 || x.column_stride >= rows)) {
+    return {{x.data, data_type(dtype), CUBLAS_OP_N, columns == 1 ? rows : x.column_stride, batch_stride}};
+  }
+  if ((columns == 1 || x.column_stride == 1) && (rows == 1 || x.row_stride >= columns)) {
+    return {{x.data, data_type(dtype), CUBLAS_OP_T, rows == 1 ? columns : x.row_stride, batch_stride}};
+  }
+  return std::nullopt;
+}
+
+Gemm transposed(Gemm gemm) {
+  std::swap(gemm.m, gemm.n);
+  std::swap(gemm.a, gemm.b);
+  for (Matrices* x : {&gemm.a, &gemm.b, &gemm.c}) std::swap(x->row_stride, x->column_stride);
+  return gemm;
+}
+
+cublasComputeType_t compute_type(DType input, bool allow_tf32) {
+  if (input == DType::kFloat64) return CUBLAS_COMPUTE_64F;
+  return input == DType::kFloat32 && allow_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+}  // namespace
+
+std::optional<BlasProduct> BlasProduct::of(const Gemm& given, bool allow_tf32) {
+  if (given.k == 0) return std::nullopt;
+  // Swapping comes first, because only then can cuBLASLt add the bias.
+  for (const bool swapped : {true, false}) {
+    const Gemm gemm = swapped ? transposed(given) : given;
+    const auto c = matrix_of(gemm.c, gemm.output, gemm.batch, gemm.m, gemm.n);
+    if (!c || c->operation != CUBLAS_OP_N) continue;
+    const auto a = matrix_of(gemm.a, gemm.input, gemm.batch, gemm.m, gemm.k);
+    const auto b = matrix_of(gemm.b, gemm.input, gemm.batch, gemm.k, gemm.n);
+    if (!a || !b) break;
+    BlasProduct product{*a, *b, *c, gemm.batch, gemm.m, gemm.n, gemm.k, compute_type(gemm.input, allow_tf32), swapped};
+    product.alpha = product.scalar(gemm.alpha);
+    product.set_beta(gemm.beta);
+    return product;
+  }
+  return std::nullopt;
+}
+
+}  // namespace devmat::cuda
