@@ -1,0 +1,23 @@
+# The CUDA back end, through the public interface. Most tests start a process on a machine that the double pretends.
+if(NOT TARGET devmat_cuda_kernels OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+set(double "${PROJECT_BINARY_DIR}/cuda_double")
+file(GLOB nvml_wheel "${PROJECT_SOURCE_DIR}/.deps/nvml/nvidia/*/lib")
+set(folders HINTS "${CUDAToolkit_LIBRARY_DIR}" ${nvml_wheel} PATH_SUFFIXES stubs)
+find_library(DEVMAT_REAL_DRIVER_STUB stubs/libcuda.so ${folders})
+find_library(DEVMAT_REAL_CUBLAS cublas ${folders})
+find_library(DEVMAT_REAL_NVML NAMES libnvidia-ml.so libnvidia-ml.so.1 ${folders})
+
+devmat_test_program(cuda SOURCES *.cpp USES devmat_test_support devmat_internal)
+target_include_directories(cuda_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(cuda_test PRIVATE CUDA_DOUBLE_FOLDER="${double}" REAL_DRIVER_STUB="${DEVMAT_REAL_DRIVER_STUB}"
+                           REAL_CUBLAS="${DEVMAT_REAL_CUBLAS}" REAL_NVML="${DEVMAT_REAL_NVML}")
+add_dependencies(cuda_test cuda_double)
+
+add_test(NAME cuda COMMAND cuda_test --gtest_filter=-On/*)
+add_test(NAME cuda.kernels COMMAND cuda_test --gtest_filter=On/*)
+add_test(NAME conformance.without_cublas COMMAND conformance_test "--gtest_filter=*Gemm*/gpu0:*Matmul*/gpu0:*Linear*/gpu0")
+set_tests_properties(cuda.kernels conformance.without_cublas PROPERTIES
+                     ENVIRONMENT "LD_LIBRARY_PATH=${double};DEVMAT_CUBLAS=off" FAIL_REGULAR_EXPRESSION SKIPPED)
