@@ -40,8 +40,8 @@ devmat_status devmat_tensor_full(double value, const int64_t* shape, int32_t ndi
   return filled(value, shape, ndim, dtype, device, stream, out);
 }
 
-devmat_status devmat_tensor_fill(devmat_tensor* t, double value, devmat_stream* stream) {
-  return guard([&] { ops::fill(get(t, "t"), value, get_optional(stream)); });
+devmat_status devmat_tensor_full_into(double value, devmat_tensor* result, devmat_stream* stream) {
+  return guard([&] { ops::fill(get(result, "result"), value, get_optional(stream)); });
 }
 
 devmat_status devmat_tensor_empty_pinned(const int64_t* shape, int32_t ndim, devmat_dtype dtype, devmat_device peer,

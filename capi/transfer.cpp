@@ -18,13 +18,13 @@ devmat_status devmat_tensor_contiguous(const devmat_tensor* t, devmat_stream* st
   return produce(out, [&] { return ops::contiguous(get(t, "t"), get_optional(stream)); });
 }
 
-devmat_status devmat_tensor_copy(devmat_tensor* destination, const devmat_tensor* source, devmat_stream* stream) {
-  return guard([&] { ops::copy(get(destination, "destination"), get(source, "source"), get_optional(stream)); });
+devmat_status devmat_tensor_copy_into(const devmat_tensor* t, devmat_tensor* result, devmat_stream* stream) {
+  return guard([&] { ops::copy(get(result, "result"), get(t, "t"), get_optional(stream)); });
 }
 
-devmat_status devmat_tensor_copy_from_host(devmat_tensor* destination, const void* data, size_t bytes,
+devmat_status devmat_tensor_from_host_into(const void* data, size_t bytes, devmat_tensor* result,
                                            devmat_stream* stream) {
-  return guard([&] { ops::copy_from_host(get(destination, "destination"), data, bytes, get_optional(stream)); });
+  return guard([&] { ops::copy_from_host(get(result, "result"), data, bytes, get_optional(stream)); });
 }
 
 devmat_status devmat_tensor_to_host(const devmat_tensor* t, void* data, size_t bytes, devmat_stream* stream) {

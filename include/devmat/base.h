@@ -5,6 +5,7 @@
  * - It never aborts, exits or prints. If it returns a status other than DEVMAT_OK, devmat_last_error() says why and
  *   what to do, and a call that was refused has changed nothing.
  * - Results come last. On failure a result that is a pointer is set to NULL, and a number to 0.
+ * - A call whose name ends in _into writes to an existing tensor, `result`, which comes after the inputs.
  * - The caller owns each handle and string that comes back through a result, and frees it with its release function.
  *   Release functions accept NULL. Arguments are only borrowed, for the length of the call.
  * - A call that takes a stream queues its work there and returns; NULL is the device's default stream. Work is ordered

@@ -25,7 +25,7 @@ DEVMAT_API devmat_status devmat_tensor_ones(const int64_t* shape, int32_t ndim, 
 /* A float dtype rounds `value`. Any other refuses a value that it cannot hold exactly. */
 DEVMAT_API devmat_status devmat_tensor_full(double value, const int64_t* shape, int32_t ndim, devmat_dtype dtype,
                                             devmat_device device, devmat_stream* stream, devmat_tensor** out);
-DEVMAT_API devmat_status devmat_tensor_fill(devmat_tensor* t, double value, devmat_stream* stream);
+DEVMAT_API devmat_status devmat_tensor_full_into(double value, devmat_tensor* result, devmat_stream* stream);
 
 /* A CPU tensor in pinned memory: copies between it and a GPU are only queued, and overlap with other work. Work on the
  * CPU waits for those copies by itself; before you use the pointer, call devmat_tensor_access(). `peer` is the GPU that

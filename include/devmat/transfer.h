@@ -21,13 +21,12 @@ DEVMAT_API devmat_status devmat_tensor_clone(const devmat_tensor* t, devmat_devi
 /* Shares t's memory if it is row-major already, and is a copy on the same device otherwise. */
 DEVMAT_API devmat_status devmat_tensor_contiguous(const devmat_tensor* t, devmat_stream* stream, devmat_tensor** out);
 
-/* Copies into an existing tensor or view, from any device. The dtypes must match; `source` is broadcast, and may
- * overlap `destination`. */
-DEVMAT_API devmat_status devmat_tensor_copy(devmat_tensor* destination, const devmat_tensor* source,
-                                            devmat_stream* stream);
+/* Copies into an existing tensor or view, from any device. The dtypes must match; `t` is broadcast, and may overlap
+ * `result`. */
+DEVMAT_API devmat_status devmat_tensor_copy_into(const devmat_tensor* t, devmat_tensor* result, devmat_stream* stream);
 
 /* The same from row-major host data. `bytes` must be the tensor's exact size. `data` may be reused on return. */
-DEVMAT_API devmat_status devmat_tensor_copy_from_host(devmat_tensor* destination, const void* data, size_t bytes,
+DEVMAT_API devmat_status devmat_tensor_from_host_into(const void* data, size_t bytes, devmat_tensor* result,
                                                       devmat_stream* stream);
 
 /* Writes the elements in row-major order, and waits for them. `bytes` must be the tensor's exact size. */

@@ -90,13 +90,13 @@ class Tensor {
     return from_call(devmat_tensor_contiguous, handle_, stream.handle());
   }
   void fill(double value, const Stream& stream = {}) const {
-    check(devmat_tensor_fill(handle_, value, stream.handle()));
+    check(devmat_tensor_full_into(value, handle_, stream.handle()));
   }
   void copy_from(const Tensor& source, const Stream& stream = {}) const {
-    check(devmat_tensor_copy(handle_, source.handle_, stream.handle()));
+    check(devmat_tensor_copy_into(source.handle_, handle_, stream.handle()));
   }
   void copy_from_host(const void* from, size_t count, const Stream& stream = {}) const {
-    check(devmat_tensor_copy_from_host(handle_, from, count, stream.handle()));
+    check(devmat_tensor_from_host_into(from, count, handle_, stream.handle()));
   }
   void to_host(void* into, size_t count, const Stream& stream = {}) const {
     check(devmat_tensor_to_host(handle_, into, count, stream.handle()));
