@@ -2,8 +2,11 @@
 #pragma once
 
 #include "devmat/cpp/device.hpp"
+#include "devmat/cpp/dlpack.hpp"
 #include "devmat/cpp/dtype.hpp"
 #include "devmat/cpp/error.hpp"
+#include "devmat/cpp/file.hpp"
 #include "devmat/cpp/matmul.hpp"
+#include "devmat/cpp/print.hpp"
 #include "devmat/cpp/stream.hpp"
 #include "devmat/cpp/tensor.hpp"

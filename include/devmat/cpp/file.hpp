@@ -1,0 +1,138 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "devmat/cpp/tensor.hpp"
+
+namespace devmat {
+inline namespace v1 {
+
+enum class Format : int32_t {
+  npy = DEVMAT_FORMAT_NPY,
+  npz = DEVMAT_FORMAT_NPZ,
+  safetensors = DEVMAT_FORMAT_SAFETENSORS,
+};
+
+using NamedTensors = std::map<std::string, Tensor>;
+using Metadata = std::map<std::string, std::string>;
+
+struct FileEntry {
+  std::string name;
+  std::optional<DType> dtype;
+  std::string stored_dtype;
+  Shape shape;
+  int64_t bytes = 0;
+  std::string problem;  // why it cannot be loaded; empty if it can be
+};
+
+namespace detail {
+// C would stop at a NUL, and use another path or name than was given.
+inline const char* c_string(const std::string& text) {
+  if (text.find('\0') != std::string::npos) {
+    throw Error(DEVMAT_ERROR_INVALID_ARGUMENT, "a path, a name or a metadata item has a NUL in it; leave that out");
+  }
+  return text.c_str();
+}
+}  // namespace detail
+
+// An open .npy, .npz or .safetensors. Its copies share one handle.
+class File {
+ public:
+  explicit File(const std::string& path)
+      : handle_(detail::call_for_handle(devmat_file_release, devmat_file_open, detail::c_string(path))) {}
+  // The bytes must outlive the File.
+  File(const void* data, size_t bytes)
+      : handle_(detail::call_for_handle(devmat_file_release, devmat_file_open_memory, data, bytes)) {}
+
+  devmat_file* handle() const noexcept { return handle_.get(); }
+  Format format() const noexcept { return static_cast<Format>(devmat_file_format(handle())); }
+
+  std::vector<FileEntry> entries() const {
+    std::vector<FileEntry> list;
+    for (int32_t i = 0; i < devmat_file_count(handle()); ++i) {
+      FileEntry& entry = list.emplace_back();
+      entry.name = devmat_file_name(handle(), i);
+      if (const devmat_dtype dtype = devmat_file_dtype(handle(), i)) entry.dtype = static_cast<DType>(dtype);
+      entry.stored_dtype = devmat_file_stored_dtype(handle(), i);
+      entry.shape.assign(devmat_file_shape(handle(), i),
+                         devmat_file_shape(handle(), i) + devmat_file_ndim(handle(), i));
+      entry.bytes = devmat_file_bytes(handle(), i);
+      if (const char* problem = devmat_file_problem(handle(), i)) entry.problem = problem;
+    }
+    return list;
+  }
+
+  Metadata metadata() const {
+    Metadata items;
+    for (int32_t i = 0; i < devmat_file_metadata_count(handle()); ++i) {
+      items.emplace(devmat_file_metadata_key(handle(), i), devmat_file_metadata_value(handle(), i));
+    }
+    return items;
+  }
+
+  Tensor load(const std::string& name, Device device = default_device(), const Stream& stream = {}) const {
+    return Tensor::from_call(devmat_file_load, handle(), detail::c_string(name), device.handle(), stream.handle());
+  }
+
+  // Leaves out the entries that have a problem.
+  NamedTensors load_all(Device device = default_device(), const Stream& stream = {}) const {
+    std::vector<devmat_tensor*> handles(static_cast<size_t>(devmat_file_count(handle())));
+    std::vector<Tensor> owners(handles.size());
+    check(devmat_file_load_all(handle(), device.handle(), stream.handle(), handles.data(), detail::length(handles)));
+    std::transform(handles.begin(), handles.end(), owners.begin(), Tensor::adopt);
+    NamedTensors tensors;
+    int32_t index = 0;
+    for (Tensor& tensor : owners) {
+      const char* name = devmat_file_name(handle(), index++);
+      if (tensor.handle() != nullptr) tensors.emplace(name, std::move(tensor));
+    }
+    return tensors;
+  }
+
+ private:
+  std::shared_ptr<devmat_file> handle_;
+};
+
+// A file's only tensor.
+inline Tensor load(const std::string& path, Device device = default_device(), const Stream& stream = {}) {
+  return Tensor::from_call(devmat_load, detail::c_string(path), nullptr, device.handle(), stream.handle());
+}
+
+// As .npy.
+inline void save(const std::string& path, const Tensor& tensor, const Stream& stream = {}) {
+  check(devmat_save(detail::c_string(path), tensor.handle(), stream.handle()));
+}
+
+struct SaveOptions {
+  Metadata metadata;             // for .safetensors
+  bool compress = false;         // for .npz
+  std::optional<Format> format;  // by default .npz if the path ends so, and .safetensors otherwise
+};
+
+inline void save_named(const std::string& path, const NamedTensors& tensors, const SaveOptions& options = {},
+                       const Stream& stream = {}) {
+  std::vector<const char*> names;
+  std::vector<const devmat_tensor*> handles;
+  for (const auto& [name, tensor] : tensors) {
+    names.push_back(detail::c_string(name));
+    handles.push_back(tensor.handle());
+  }
+  std::vector<const char*> keys;
+  std::vector<const char*> values;
+  for (const auto& [key, value] : options.metadata) {
+    keys.push_back(detail::c_string(key));
+    values.push_back(detail::c_string(value));
+  }
+  const devmat_save_options settings{sizeof(settings),
+                                     static_cast<int32_t>(options.format.value_or(Format{})),
+                                     options.compress ? 1 : 0,
+                                     keys.data(),
+                                     values.data(),
+                                     detail::length(keys)};
+  check(devmat_save_named(detail::c_string(path), names.data(), handles.data(), detail::length(names), &settings,
+                          stream.handle()));
+}
+
+}  // namespace v1
+}  // namespace devmat
