@@ -20,6 +20,9 @@ include(Dependencies)
 
 add_subdirectory(src)
 add_subdirectory(capi)
+if(DEVMAT_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
 
 if(DEVMAT_BUILD_EXAMPLES)
   add_subdirectory(examples)
