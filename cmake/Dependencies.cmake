@@ -43,6 +43,8 @@ devmat_header_library(fmt fmt/core.h https://github.com/fmtlib/fmt/archive/refs/
 devmat_header_library(json nlohmann/json.hpp
   https://github.com/nlohmann/json/archive/refs/tags/v3.11.3.tar.gz single_include)
 include(Zlib)
+devmat_header_library(random123 Random123/philox.h
+                      https://github.com/DEShawResearch/random123/archive/refs/tags/v1.14.0.tar.gz include)
 
 if(DEVMAT_CUDA)
   find_package(CUDAToolkit 12 QUIET)

@@ -3,8 +3,12 @@
 #include <cstddef>
 #include <variant>
 
+#include "core/elementwise.hpp"
+#include "core/gather.hpp"
 #include "core/gemm.hpp"
 #include "core/loop.hpp"
+#include "core/reduce.hpp"
+#include "core/sequence.hpp"
 
 namespace devmat {
 
@@ -21,6 +25,7 @@ struct Transfer {
 
 // A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an
 // execute() for each kind, so a new one does not compile until every back end has it.
-using Command = std::variant<Copy, Fill, Transfer, Gemm>;
+using Command =
+    std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather, Arange, Random>;
 
 }  // namespace devmat

@@ -77,6 +77,17 @@ DEVMAT_HOST_DEVICE decltype(auto) visit_float_dtype(DType dtype, F&& f) {
   }
 }
 
+// Calls f(T{}) with the unsigned integer of `bytes` bytes, for code that only moves elements.
+template <class F>
+DEVMAT_HOST_DEVICE void visit_word(int32_t bytes, F&& f) {
+  switch (bytes) {
+    case 1: return f(uint8_t{});
+    case 2: return f(uint16_t{});
+    case 4: return f(uint32_t{});
+    default: return f(uint64_t{});
+  }
+}
+
 // Bytes per element; 0 for a value that is no dtype.
 DEVMAT_HOST_DEVICE constexpr int32_t item_size(DType dtype) {
   switch (dtype) {

@@ -46,5 +46,15 @@ devmat_glob(backend_sources *.cpp)
 devmat_glob(kernel_sources ${kernel_patterns})
 list(REMOVE_ITEM backend_sources ${kernel_sources})
 if(backend_sources)
-  devmat_layer(cpu SOURCES ${backend_sources} USES devmat_cpu_kernels)
+  devmat_layer(cpu SOURCES ${backend_sources} philox.c loops/*.cpp USES devmat_cpu_kernels)
+  target_link_libraries(devmat_cpu PRIVATE devmat_random123)
+
+  # Nothing reads errno or traps on a float exception, and caring for either keeps a loop from being vectorised.
+  set(loop_options -fno-math-errno -fno-trapping-math)
+  target_compile_options(devmat_cpu PRIVATE ${loop_options})
+  list(REMOVE_ITEM isas neon avx512bf16)  # they would add nothing to portable and avx512
+  foreach(isa ${isas})
+    devmat_isa_sources(devmat_cpu ${isa} NAME loops SOURCES loops/vector/*.cpp
+                       OPTIONS -O3 -ffp-contract=fast ${loop_options})
+  endforeach()
 endif()

@@ -9,6 +9,16 @@ namespace devmat::cpu {
 void execute(const Copy& copy);
 void execute(const Fill& fill);
 void execute(const Transfer& transfer);
+void execute(const Cast& cast);
+void execute(const Unary& unary);
+void execute(const Binary& binary);
+void execute(const Where& where);
+void execute(const Reduce& reduce);
+void execute(const Softmax& softmax);
+void execute(const TopK& top);
+void execute(const Gather& gather);
+void execute(const Arange& arange);
+void execute(const Random& random);
 inline void execute(const Gemm& product) { gemm(product); }
 
 }  // namespace devmat::cpu

@@ -11,6 +11,16 @@ void execute(CudaStream& stream, const Copy& copy);
 void execute(CudaStream& stream, const Fill& fill);
 void execute(CudaStream& stream, const Transfer& transfer);
 void execute(CudaStream& stream, const Gemm& gemm);
+void execute(CudaStream& stream, const Cast& cast);
+void execute(CudaStream& stream, const Unary& unary);
+void execute(CudaStream& stream, const Binary& binary);
+void execute(CudaStream& stream, const Where& where);
+void execute(CudaStream& stream, const Reduce& reduce);
+void execute(CudaStream& stream, const Softmax& softmax);
+void execute(CudaStream& stream, const TopK& top);
+void execute(CudaStream& stream, const Gather& gather);
+void execute(CudaStream& stream, const Arange& arange);
+void execute(CudaStream& stream, const Random& random);
 
 // Our own kernel, for what cuBLAS is not there for or cannot do.
 void builtin_gemm(CudaStream& stream, const Gemm& gemm);

@@ -1,0 +1,82 @@
+/* Element by element: casts, functions, arithmetic and comparisons.
+ *
+ * Here and in gather.h, reduce.h and sequence.h:
+ * - Operands may have any strides, and must be on one device.
+ * - A call gives a new row-major tensor. Its _into form writes to `result`, which must have the same device, shape and
+ *   dtype as that tensor would. `result` may have any strides, and may overlap the operands.
+ * - No call waits for a GPU, so all can be recorded in a graph.
+ * - Half types are computed in float32, and rounded once.
+ */
+#ifndef DEVMAT_ELEMENTWISE_H
+#define DEVMAT_ELEMENTWISE_H
+
+#include "devmat/tensor.h"
+
+DEVMAT_BEGIN_DECLS
+
+/* Always a copy. To a float type it rounds to nearest. From a float to an integer it drops the fraction, stops at the
+ * integer's limits, and makes NaN 0. Between integers it keeps the low bits. To bool, all but 0 is true. */
+DEVMAT_API devmat_status devmat_tensor_cast(const devmat_tensor* t, devmat_dtype dtype, devmat_stream* stream,
+                                            devmat_tensor** out);
+DEVMAT_API devmat_status devmat_tensor_cast_into(const devmat_tensor* t, devmat_tensor* result, devmat_stream* stream);
+
+/* The first three take integers too. The others take only float types. */
+typedef int32_t devmat_unary_op;
+#define DEVMAT_UNARY_NEGATE 1
+#define DEVMAT_UNARY_ABS 2
+#define DEVMAT_UNARY_RELU 3
+#define DEVMAT_UNARY_SQRT 4
+#define DEVMAT_UNARY_EXP 5
+#define DEVMAT_UNARY_LOG 6
+#define DEVMAT_UNARY_TANH 7
+#define DEVMAT_UNARY_SIGMOID 8
+#define DEVMAT_UNARY_GELU 9       /* the exact form, with erf */
+#define DEVMAT_UNARY_GELU_TANH 10 /* its approximation with tanh */
+
+DEVMAT_API devmat_status devmat_unary(devmat_unary_op op, const devmat_tensor* x, devmat_stream* stream,
+                                      devmat_tensor** out);
+DEVMAT_API devmat_status devmat_unary_into(devmat_unary_op op, const devmat_tensor* x, devmat_tensor* result,
+                                           devmat_stream* stream);
+
+/* The result has the operands' dtype, except that comparisons give bool. Integers wrap around. */
+typedef int32_t devmat_binary_op;
+#define DEVMAT_BINARY_ADD 1      /* of bool: or */
+#define DEVMAT_BINARY_SUBTRACT 2 /* not of bool */
+#define DEVMAT_BINARY_MULTIPLY 3 /* of bool: and */
+#define DEVMAT_BINARY_DIVIDE 4   /* integers and bool are divided as float64, and give float64 */
+#define DEVMAT_BINARY_POWER 5    /* not of bool; an integer to a negative power loses its fraction */
+#define DEVMAT_BINARY_MINIMUM 6  /* these two give NaN if either operand is NaN */
+#define DEVMAT_BINARY_MAXIMUM 7
+#define DEVMAT_BINARY_EQUAL 8
+#define DEVMAT_BINARY_NOT_EQUAL 9
+#define DEVMAT_BINARY_LESS 10
+#define DEVMAT_BINARY_LESS_EQUAL 11
+#define DEVMAT_BINARY_GREATER 12
+#define DEVMAT_BINARY_GREATER_EQUAL 13
+
+/* `a` and `b` have one dtype, and broadcast by NumPy's rules. */
+DEVMAT_API devmat_status devmat_binary(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
+                                       devmat_stream* stream, devmat_tensor** out);
+DEVMAT_API devmat_status devmat_binary_into(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
+                                            devmat_tensor* result, devmat_stream* stream);
+
+/* The same with a scalar on the right, or on the left. It takes the tensor's dtype, as in devmat_tensor_full(). Pass an
+ * integer that a double cannot hold as a tensor of 0 dimensions. */
+DEVMAT_API devmat_status devmat_binary_scalar(devmat_binary_op op, const devmat_tensor* a, double b,
+                                              devmat_stream* stream, devmat_tensor** out);
+DEVMAT_API devmat_status devmat_binary_scalar_into(devmat_binary_op op, const devmat_tensor* a, double b,
+                                                   devmat_tensor* result, devmat_stream* stream);
+DEVMAT_API devmat_status devmat_scalar_binary(devmat_binary_op op, double a, const devmat_tensor* b,
+                                              devmat_stream* stream, devmat_tensor** out);
+DEVMAT_API devmat_status devmat_scalar_binary_into(devmat_binary_op op, double a, const devmat_tensor* b,
+                                                   devmat_tensor* result, devmat_stream* stream);
+
+/* `a` where the bool `condition` is true, and `b` elsewhere. `a` and `b` have one dtype, and all three broadcast. */
+DEVMAT_API devmat_status devmat_where(const devmat_tensor* condition, const devmat_tensor* a, const devmat_tensor* b,
+                                      devmat_stream* stream, devmat_tensor** out);
+DEVMAT_API devmat_status devmat_where_into(const devmat_tensor* condition, const devmat_tensor* a,
+                                           const devmat_tensor* b, devmat_tensor* result, devmat_stream* stream);
+
+DEVMAT_END_DECLS
+
+#endif

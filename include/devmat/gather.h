@@ -1,0 +1,27 @@
+/* Tensors that are put together from parts of others. elementwise.h states the rules that these calls follow. */
+#ifndef DEVMAT_GATHER_H
+#define DEVMAT_GATHER_H
+
+#include "devmat/tensor.h"
+
+DEVMAT_BEGIN_DECLS
+
+/* Joins one or more tensors along an axis. They have one dtype, and the same size along every other axis. */
+DEVMAT_API devmat_status devmat_concatenate(const devmat_tensor* const* tensors, int32_t count, int32_t axis,
+                                            devmat_stream* stream, devmat_tensor** out);
+DEVMAT_API devmat_status devmat_concatenate_into(const devmat_tensor* const* tensors, int32_t count, int32_t axis,
+                                                 devmat_tensor* result, devmat_stream* stream);
+
+/* NumPy's t[indices]: the result's shape is that of `indices`, followed by that of a row of `t`. Indices have any
+ * integer dtype, and a negative one counts from the end.
+ *
+ * An index out of range is DEVMAT_ERROR_INDEX. The CPU refuses the call. A GPU leaves that row of the result unwritten,
+ * and the stream's next wait reports the error. */
+DEVMAT_API devmat_status devmat_gather_rows(const devmat_tensor* t, const devmat_tensor* indices, devmat_stream* stream,
+                                            devmat_tensor** out);
+DEVMAT_API devmat_status devmat_gather_rows_into(const devmat_tensor* t, const devmat_tensor* indices,
+                                                 devmat_tensor* result, devmat_stream* stream);
+
+DEVMAT_END_DECLS
+
+#endif

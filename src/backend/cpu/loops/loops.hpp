@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/partial.hpp"
+
+// The innermost loops, over `count` neighbouring elements; `count` is positive. An output may be one of the inputs.
+namespace devmat::cpu {
+
+struct MapLoops {
+  void (*unary)(UnaryOp op, void* to, const void* x, int64_t count);
+  void (*binary)(BinaryOp op, void* to, const void* a, const void* b, int64_t count);
+};
+
+template <class T>
+struct FoldLoops {
+  T (*fold)(Fold fold, const T* x, int64_t count);
+  // Folds each of `count` columns into `folded`, which is not read if `fresh`.
+  void (*fold_columns)(Fold fold, T* folded, bool fresh, const T* x, int64_t pitch, int64_t rows, int64_t count);
+  // The sum of (x·scale)², for a float type.
+  T (*scaled_squares)(const T* x, int64_t count, T scale);
+};
+
+template <class T>
+struct SoftmaxLoops {
+  void (*whole_row)(bool log, T* to, const T* x, int64_t count);
+  // A row in parts: measure each, merge, then normalise each.
+  Exponentials<T> (*measure)(const T* x, int64_t count);
+  void (*normalise)(bool log, T* to, const T* x, int64_t count, Exponentials<T> row);
+};
+
+template <class T>
+struct FloatLoops {
+  MapLoops maps;
+  FoldLoops<T> folds;
+  SoftmaxLoops<T> softmax;
+};
+
+using Conversion = void (*)(void* to, const void* from, int64_t count);
+
+// All that is compiled for each instruction set.
+struct VectorLoops {
+  FloatLoops<float> float32;
+  FloatLoops<double> float64;
+  Conversion from_float16;  // these four to and from float32
+  Conversion to_float16;
+  Conversion from_bfloat16;
+  Conversion to_bfloat16;
+};
+
+namespace portable {
+extern const VectorLoops kVectorLoops;
+}
+namespace avx2 {
+extern const VectorLoops kVectorLoops;
+}
+namespace avx512 {
+extern const VectorLoops kVectorLoops;
+}
+
+// Those of the active instruction set.
+const VectorLoops& vector_loops();
+
+template <class T>
+const FloatLoops<T>& float_loops() {
+  if constexpr (std::is_same_v<T, float>) {
+    return vector_loops().float32;
+  } else {
+    return vector_loops().float64;
+  }
+}
+
+// For float32, float64 or an integer dtype.
+MapLoops map_loops(DType dtype);
+
+// For a Work type.
+template <class T>
+FoldLoops<T> fold_loops();
+
+// Between two different dtypes.
+Conversion conversion(DType to, DType from);
+
+}  // namespace devmat::cpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/fault.hpp"
+#include "core/gather.hpp"
+#include "core/reduce.hpp"
+
+// What the kernels of the tensor operations take, where a command alone is not enough.
+namespace devmat::cuda {
+
+inline constexpr int kOperationThreads = 256;
+
+// A thread takes this many neighbours along the innermost dimension at once, in one access where it can.
+inline constexpr int kGroup = 4;
+
+template <int N>
+DEVMAT_HOST_DEVICE int64_t group_count(const Loop<N>& loop) {
+  int64_t count = (loop.shape[loop.ndim - 1] + kGroup - 1) / kGroup;
+  for (int32_t d = 0; d < loop.ndim - 1; ++d) count *= loop.shape[d];
+  return count;
+}
+
+// How threads share the rows of a reduction or a softmax. Within a block, a team of threads works on each row. If that
+// would leave the card idle, each row is also dealt out to several blocks, whose results meet in the workspace.
+struct Teams {
+  int64_t rows;
+  int32_t size;   // threads in a team: a power of 2
+  int32_t parts;  // blocks for each row
+  bool across;    // neighbouring threads take neighbouring rows, not neighbouring elements
+
+  DEVMAT_HOST_DEVICE int32_t per_block() const { return kOperationThreads / size; }
+  DEVMAT_HOST_DEVICE int64_t blocks() const { return (rows + per_block() - 1) / per_block() * parts; }
+};
+
+struct ReduceLaunch {
+  Reduce reduce;
+  Teams teams;
+  void* partials;        // in the workspace: row by row, one for each part
+  int32_t merged_parts;  // if not 0, the input is `partials`, with this many for each row
+};
+
+struct SoftmaxLaunch {
+  Softmax softmax;
+  Teams teams;
+  void* measures;  // in the workspace: row by row, one for each part; null if there is one part
+  bool measuring;  // the launch that writes them, not the one that reads them
+};
+
+// Each block finds the best of a span of one row, in order.
+struct SelectLaunch {
+  static constexpr int kMostKept = TopK::kMostWithoutScratch;
+
+  TopK top;
+  const Candidate* from;  // `length` for each row; null to read the input
+  Candidate* to;          // `kept` for each part, `pitch` for each row; null to write the results
+  int64_t length;
+  int64_t span;
+  int64_t parts;
+  int64_t pitch;
+  int32_t kept;
+};
+
+// Merges neighbouring sorted runs, of which only the first k matter. A row's candidates are top.length apart.
+struct MergeLaunch {
+  TopK top;
+  const Candidate* from;
+  Candidate* to;  // null to write the results
+  int64_t run;
+};
+
+// Its items may be of 16 bytes: the host joins neighbours where it can.
+struct GatherLaunch {
+  Gather gather;
+  Fault* fault;
+};
+
+}  // namespace devmat::cuda
