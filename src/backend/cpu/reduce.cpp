@@ -84,7 +84,7 @@ class Reducer {
 
   [[gnu::noinline]] void add(Partial<T>* partials, int64_t width, int64_t offset, int64_t from, int64_t to) const {
     const Line input{reduce_.results.data[0], reduce_.dtype, element_stride_};
-    const int64_t block = by_columns_ ? kColumnBlock : kRowBlock;
+    const int64_t block = by_columns_ ? kColumnBlock : std::min(kRowBlock, loops_.longest);
     walk_range(reduce_.elements, from, to, [&](const int64_t(&at)[1], int64_t count) {
       const Line line = input.offset(offset + at[0]);
       for (int64_t i = 0; i < (by_columns_ ? 1 : width); ++i) {
@@ -111,10 +111,16 @@ class Reducer {
     alignas(64) T folded[kWidth];
     alignas(64) T buffer[kWidth];
     const Line row{column.data, column.dtype, result_stride_};
-    const int64_t at_once = row.is_dense(kDTypeOf<T>) ? rows : 1;
-    for (int64_t r = 0; r < rows; r += at_once) {
-      const T* x = dense(row.offset(r * column.stride), width, buffer);
-      loops_.fold_columns(fold_, folded, r == 0, x, column.stride, at_once, width);
+    if (row.is_dense(kDTypeOf<T>)) {
+      loops_.fold_columns(fold_, folded, true, static_cast<const T*>(row.data), column.stride, rows, width);
+    } else {
+      // Short rows that follow on from each other are staged together.
+      const int64_t at_once = column.stride == width * row.stride ? kWidth / width : 1;
+      for (int64_t r = 0; r < rows; r += at_once) {
+        const int64_t staged = std::min(at_once, rows - r);
+        stage_in(row.offset(r * column.stride), staged * width, kDTypeOf<T>, buffer);
+        loops_.fold_columns(fold_, folded, r == 0, buffer, width, staged, width);
+      }
     }
     for (int64_t i = 0; i < width; ++i) {
       add_block(partials[i], folded[i], rows, index,

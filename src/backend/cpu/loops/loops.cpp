@@ -42,7 +42,7 @@ FoldLoops<T> fold_loops() {
   if constexpr (std::is_floating_point_v<T>) {
     return float_loops<T>().folds;
   } else {
-    return {plain_fold<T>, fold_columns_loop<T>, nullptr};
+    return {plain_fold<T>, fold_columns_loop<T>, nullptr, INT64_MAX};
   }
 }
 

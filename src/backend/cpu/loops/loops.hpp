@@ -17,6 +17,8 @@ struct FoldLoops {
   void (*fold_columns)(Fold fold, T* folded, bool fresh, const T* x, int64_t pitch, int64_t rows, int64_t count);
   // The sum of (x·scale)², for a float type.
   T (*scaled_squares)(const T* x, int64_t count, T scale);
+  // The most elements that fold() sums accurately.
+  int64_t longest;
 };
 
 template <class T>

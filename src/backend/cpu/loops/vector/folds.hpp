@@ -6,10 +6,14 @@
 namespace devmat::cpu {
 namespace {
 
+// Several chains hide the latency of an addition. A chain's rounding error grows with its length.
+constexpr int kChains = 8;
+template <class T>
+constexpr int64_t kLongestFold = 32 * kChains* kLanes<T>;
+
 // Combines term(vector) over all of x with pair(a, b). `neutral` is an element that changes nothing.
 template <class T, class Term, class Pair>
 DEVMAT_HOST_DEVICE T fold_vectors(const T* x, int64_t count, T neutral, const Term& term, const Pair& pair) {
-  constexpr int kChains = 8;  // hide the latency of an addition, and keep each chain's rounding error small
   const int64_t whole = count / kLanes<T> * kLanes<T>;
   Vec<T> folded = term(load_first(x + whole, count - whole, neutral));
   int64_t i = 0;

@@ -43,7 +43,7 @@ void to_float16(void* to, const void* from, int64_t count) {
 
 template <class T>
 constexpr FloatLoops<T> kFloatLoops = {{unary_loop<T>, binary_loop<T>},
-                                       {fold_loop<T>, fold_columns_loop<T>, scaled_squares_loop<T>},
+                                       {fold_loop<T>, fold_columns_loop<T>, scaled_squares_loop<T>, kLongestFold<T>},
                                        {whole_row_loop<T>, measure_loop<T>, normalise_loop<T>}};
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backend/cpu/gemm/templates/activations.hpp"
 #include "backend/cpu/loops/vector/simd.hpp"
-#include "core/activation.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -88,8 +88,7 @@ struct VectorMath {
   }
 
   static DEVMAT_HOST_DEVICE V activate(Activation activation, V x) {
-    for (int i = 0; i < kLanes<T>; ++i) x[i] = devmat::activate(activation, T{x[i]});
-    return x;
+    return activate_vector<Vectors<T, kVectorBytes>>(activation, x);
   }
 
  private:
