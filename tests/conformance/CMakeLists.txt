@@ -1,3 +1,8 @@
 # One suite, run on every device present.
 devmat_test_program(conformance SOURCES *.cpp USES devmat_test_support)
 devmat_test_on_each_machine(conformance conformance_test)
+
+# The run above has only the fastest instruction set's loops.
+add_test(NAME conformance.portable_loops
+         COMMAND conformance_test --gtest_filter=*/Elementwise.*/cpu:*/Reductions.*/cpu:*/Softmaxes.*/cpu:*/TopKs.*/cpu)
+set_tests_properties(conformance.portable_loops PROPERTIES ENVIRONMENT DEVMAT_CPU_ISA=portable)
