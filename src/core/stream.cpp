@@ -102,6 +102,7 @@ void Stream::close() noexcept {
   {
     const os::Lock lock(mutex_);
     abandoned = std::move(recording_);
+    on_close();
     is_recording_.store(false, std::memory_order_relaxed);
   }
   if (kind_ != Kind::kForeign) return;

@@ -76,6 +76,8 @@ class Stream : public RefCounted {
   virtual void block() = 0;
   virtual void report_faults() = 0;
   virtual Ref<Graph> compile(Recording recording) = 0;
+  // The time to let go of anything large: a cached block may keep this object for long.
+  virtual void on_close() noexcept {}
 
  private:
   friend class Buffer;

@@ -28,25 +28,30 @@ Ref<CudaStream> CudaStream::borrow(Card& card, CUstream handle) {
 }
 
 CudaStream::~CudaStream() {
-  return_loans();
-  if (kind() == Kind::kOwn && handle_ != nullptr) context().clean_up([&] { driver().cuStreamDestroy_v2(handle_); });
-}
-
-void CudaStream::return_loans() noexcept {
+  on_close();
   card_.fault_slots().for_each([&](FaultSlot& slot) {
     const Stream* self = this;
     slot.reporter.compare_exchange_strong(self, nullptr);
   });
-  if (scratch_ == nullptr && fault_slot_ == nullptr) return;
-  Ref<Event> end = last_event();
+  if (fault_slot_ != nullptr) card_.fault_slots().give_back(*fault_slot_, end_of_work());
+  if (kind() == Kind::kOwn && handle_ != nullptr) context().clean_up([&] { driver().cuStreamDestroy_v2(handle_); });
+}
+
+void CudaStream::on_close() noexcept {
+  // The default stream goes on working without a handle.
+  if (scratch_ == nullptr || handle_ == CU_STREAM_LEGACY) return;
+  card_.scratches().give_back(*std::exchange(scratch_, nullptr), end_of_work());
+  blas_bound_ = false;
+}
+
+Ref<Event> CudaStream::end_of_work() noexcept {
+  if (kind() != Kind::kOwn) return last_event();
   try {
-    if (kind() == Kind::kOwn) end = record(false);
+    return record(false);
   } catch (const std::exception&) {
-    end = {};
     context().clean_up([&] { driver().cuStreamSynchronize(handle_); });
+    return {};
   }
-  if (scratch_ != nullptr) card_.scratches().give_back(*scratch_, end);
-  if (fault_slot_ != nullptr) card_.fault_slots().give_back(*fault_slot_, end);
 }
 
 Scratch& CudaStream::scratch() {

@@ -57,8 +57,10 @@ class CudaStream final : public Stream {
   void launch_kernel(const char* kernel, int64_t blocks, int threads, const void* argument);
   void refuse_if_captured();
   Scratch& scratch();
-  void return_loans() noexcept;
+  // An event after all our work here, or nothing if that work has ended.
+  Ref<Event> end_of_work() noexcept;
 
+  void on_close() noexcept override;
   bool query() override;
   void block() override;
   void report_faults() override { card_.report_faults(this); }
