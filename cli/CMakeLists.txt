@@ -1,6 +1,6 @@
 devmat_header_library(cli11 CLI/CLI.hpp https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz include)
 
-devmat_glob(sources *.cpp)
+devmat_glob(sources *.cpp bench/*.cpp)
 add_executable(devmat_cli ${sources})
 set_target_properties(devmat_cli PROPERTIES OUTPUT_NAME devmat)
 target_link_libraries(devmat_cli PRIVATE devmat::devmat devmat_warnings devmat_cli11 devmat_json)

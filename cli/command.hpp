@@ -23,6 +23,7 @@ struct Command {
   std::function<int()> run;  // owns what the options point to, and returns the exit status
 };
 
+Command bench_command();
 Command devices_command();
 Command inspect_command();
 Command matmul_command();

@@ -25,7 +25,8 @@ void add_option(CLI::App& app, const Option& option) {
 }
 
 int run(int argc, char** argv) {
-  const Command commands[] = {devices_command(), inspect_command(), matmul_command(), selftest_command()};
+  const Command commands[] = {bench_command(), devices_command(), inspect_command(), matmul_command(),
+                              selftest_command()};
   CLI::App app("Find GPUs, look into tensor files and multiply matrices.", "devmat");
   app.set_version_flag("--version", std::string("devmat ") + devmat_version());
   app.require_subcommand(0, 1);
