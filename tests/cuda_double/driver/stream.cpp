@@ -87,7 +87,9 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event_handle, unsigned flags
               "the double captures one stream at a time");
     } else if (event.mark.stream) {
       if (stream.capture) spoil(stream, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
-      enqueue(stream, {Work::Kind::kMarker}, event.mark);
+      static int64_t waits = 0;
+      const int64_t one_in = number_setting("DROP_WAITS", 0);
+      if (one_in == 0 || ++waits % one_in != 0) enqueue(stream, {Work::Kind::kMarker}, event.mark);
     }
   });
 }

@@ -1,0 +1,2 @@
+devmat_test_program(reliability SOURCES random_programs_test.cpp load_test.cpp USES devmat_test_support)
+devmat_test_on_each_machine(reliability reliability_test)
