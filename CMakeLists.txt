@@ -7,6 +7,7 @@ option(DEVMAT_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(DEVMAT_BUILD_CLI "Build the devmat command" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_BENCH "Build the benchmarks" OFF)
+option(DEVMAT_BUILD_PYTHON "Build the Python package, into python/ in the build folder" OFF)
 option(DEVMAT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +23,10 @@ add_subdirectory(src)
 add_subdirectory(capi)
 if(DEVMAT_BUILD_CLI)
   add_subdirectory(cli)
+endif()
+
+if(DEVMAT_BUILD_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 
 if(DEVMAT_BUILD_EXAMPLES)

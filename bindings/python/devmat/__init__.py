@@ -1,0 +1,128 @@
+"""Find GPUs, keep tensors on them and multiply matrices, with a fast CPU fallback.
+
+    import devmat as dm
+    x = dm.rand(2, 3, device=dm.try_gpu())  # the first GPU, or the CPU
+    print(x @ x.T)
+
+Data moves between devices only when you ask. Importing the package starts neither CUDA nor NumPy.
+"""
+
+from devmat._convert import stack as stack
+from devmat._core import (
+    Device as Device,
+    DType as DType,
+    Event as Event,
+    Graph as Graph,
+    Stream as Stream,
+    Tensor as Tensor,
+    __version__ as __version__,
+    abs as abs,
+    add as add,
+    all as all,
+    any as any,
+    argmax as argmax,
+    argmin as argmin,
+    best_device as best_device,
+    broadcast_to as broadcast_to,
+    concatenate as concatenate,
+    cpu as cpu,
+    default_device as default_device,
+    divide as divide,
+    dtype as dtype,
+    equal as equal,
+    exp as exp,
+    from_pointer as from_pointer,
+    gather_rows as gather_rows,
+    gelu as gelu,
+    gemm as gemm,
+    get_num_threads as get_num_threads,
+    gpu as gpu,
+    gpu_diagnosis as gpu_diagnosis,
+    greater as greater,
+    greater_equal as greater_equal,
+    less as less,
+    less_equal as less_equal,
+    log as log,
+    log_softmax as log_softmax,
+    matmul as matmul,
+    max as max,
+    maximum as maximum,
+    mean as mean,
+    min as min,
+    minimum as minimum,
+    multiply as multiply,
+    negative as negative,
+    norm as norm,
+    not_equal as not_equal,
+    num_gpus as num_gpus,
+    power as power,
+    relu as relu,
+    set_default_device as set_default_device,
+    set_num_threads as set_num_threads,
+    sigmoid as sigmoid,
+    softmax as softmax,
+    sqrt as sqrt,
+    subtract as subtract,
+    sum as sum,
+    synchronize as synchronize,
+    tanh as tanh,
+    top_k as top_k,
+    try_all_gpus as try_all_gpus,
+    try_gpu as try_gpu,
+    where as where,
+)
+from devmat.creation import (
+    arange as arange,
+    asarray as asarray,
+    empty as empty,
+    empty_like as empty_like,
+    empty_pinned as empty_pinned,
+    eye as eye,
+    from_dlpack as from_dlpack,
+    full as full,
+    manual_seed as manual_seed,
+    ones as ones,
+    ones_like as ones_like,
+    rand as rand,
+    randn as randn,
+    tensor as tensor,
+    zeros as zeros,
+    zeros_like as zeros_like,
+)
+from devmat.errors import (
+    DeviceError as DeviceError,
+    DeviceLostError as DeviceLostError,
+    DeviceMismatchError as DeviceMismatchError,
+    DTypeError as DTypeError,
+    Error as Error,
+    FileError as FileError,
+    FormatError as FormatError,
+    InvalidArgumentError as InvalidArgumentError,
+    NoDeviceError as NoDeviceError,
+    NotFoundError as NotFoundError,
+    OutOfMemoryError as OutOfMemoryError,
+    OutOfRangeError as OutOfRangeError,
+    ShapeError as ShapeError,
+    StateError as StateError,
+    UnsupportedError as UnsupportedError,
+)
+from devmat.files import (
+    File as File,
+    TensorInfo as TensorInfo,
+    load as load,
+    save as save,
+)
+
+float32 = dtype("float32")
+float64 = dtype("float64")
+float16 = dtype("float16")
+bfloat16 = dtype("bfloat16")
+int8 = dtype("int8")
+int16 = dtype("int16")
+int32 = dtype("int32")
+int64 = dtype("int64")
+uint8 = dtype("uint8")
+uint16 = dtype("uint16")
+uint32 = dtype("uint32")
+uint64 = dtype("uint64")
+bool = dtype("bool")

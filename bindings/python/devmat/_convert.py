@@ -1,0 +1,137 @@
+"""Other objects as tensors, and the reverse. The extension calls these functions for its rarer cases."""
+
+from __future__ import annotations
+
+from devmat import _core
+from devmat._core import Device, DType, Tensor
+from devmat.errors import DeviceMismatchError, DTypeError, ShapeError, UnsupportedError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from devmat.typing import DeviceLike, DTypeLike
+
+LISTS = (list, tuple, range)
+_MAX_DIMS = 8
+
+
+def shared(source: Any, *, may_copy: bool = True) -> Tensor | None:
+    """A tensor over an array's own memory, where that is possible; None if `source` is no array."""
+    if isinstance(source, Tensor):
+        return source
+    try:
+        memoryview(source).release()
+    except (TypeError, BufferError):
+        pass
+    except ValueError as error:  # NumPy's dates, and dtypes from other packages
+        raise DTypeError(
+            f"devmat has no dtype for {getattr(source, 'dtype', error)}; convert the array first"
+        ) from None
+    else:
+        return _core.from_buffer(source, may_copy)
+    if hasattr(source, "__dlpack__"):
+        # PyTorch will not lend a parameter itself.
+        return _core.from_dlpack(source.detach() if getattr(source, "requires_grad", False) else source)
+    if hasattr(source, "__cuda_array_interface__"):
+        return _from_cuda_interface(source)
+    if hasattr(source, "__array__"):
+        return _core.from_buffer(source.__array__(), may_copy)
+    return None
+
+
+def from_lists(
+    lists: Any, dtype: DTypeLike | None, device: DeviceLike | None, *, exact: bool = False, depth: int = 0
+) -> Tensor:
+    """A new tensor of a number, or of nested lists of numbers and arrays."""
+    result = _core.from_numbers(lists, dtype, device, exact)
+    if result is not None:
+        return result
+    if not isinstance(lists, LISTS):
+        array = shared(lists)
+        if array is None:
+            raise DTypeError(f"cannot make a tensor of {type(lists).__name__}; give numbers, lists of them, or arrays")
+        array = array if device is None else array.to(device)
+        return array if dtype is None or exact else array.astype(dtype, copy=False)
+    if depth == _MAX_DIMS:
+        raise ShapeError(f"a tensor has at most {_MAX_DIMS} dimensions")
+    return stack([from_lists(item, dtype, device, exact=exact, depth=depth + 1) for item in lists])
+
+
+def stack(tensors: list[Tensor] | tuple[Tensor, ...], axis: int = 0) -> Tensor:
+    """Join tensors of one shape along a new axis."""
+    shapes = list(dict.fromkeys(tensor.shape for tensor in tensors))
+    if len(shapes) > 1:
+        raise ShapeError(f"cannot stack shapes {shapes[0]} and {shapes[1]}; all must be the same")
+    return _core.concatenate([tensor.unsqueeze(axis) for tensor in tensors], axis)
+
+
+def operand(value: Any, like: Tensor) -> Tensor | None:
+    if isinstance(value, LISTS):
+        return from_lists(value, like.dtype, like.device, exact=True)
+    return None if isinstance(value, bytes) else shared(value)
+
+
+def common_tensor(a: Any, b: Any, device: Device) -> Tensor:
+    """A tensor of the dtype that two operands share, when neither is one."""
+    parts = [from_lists(a, None, device), from_lists(b, None, device)]
+    return max(parts, key=lambda part: "buif".index(part.dtype.kind))
+
+
+def pickled(tensor: Tensor) -> tuple[Any, ...]:
+    return unpickle, (_core.to_bytes(tensor), tensor.shape, tensor.dtype.name, tensor.device.index)
+
+
+def unpickle(data: bytes, shape: tuple[int, ...], dtype: str, gpu: int) -> Tensor:
+    """Pickles name this function. A tensor goes back to its GPU, or to the CPU on a machine that lacks it."""
+    tensor = _core.empty(shape, dtype, _core.try_gpu(gpu) if gpu >= 0 else "cpu")
+    _core.fill_bytes(tensor, data)
+    return tensor
+
+
+def unpickle_dtype(name: str) -> DType:
+    return _core.dtype(name)
+
+
+def cuda_interface(tensor: Tensor, address: int, writable: bool, stream: int) -> dict[str, Any]:
+    size = tensor.dtype.itemsize
+    return {
+        "version": 3,
+        "shape": tensor.shape,
+        "typestr": f"{'|' if size == 1 else '<'}{tensor.dtype.kind}{size}",
+        "data": (address if tensor.size else 0, not writable),
+        "strides": None if tensor.is_contiguous else tuple(stride * size for stride in tensor.strides),
+        "stream": stream,
+    }
+
+
+def _from_cuda_interface(source: Any) -> Tensor:
+    interface = source.__cuda_array_interface__
+    order, kind, size = interface["typestr"][0], interface["typestr"][1], int(interface["typestr"][2:])
+    strides = interface.get("strides")
+    if order == ">" or interface.get("mask") is not None or any(stride % size for stride in strides or ()):
+        raise UnsupportedError("the CUDA array is masked, big-endian or unaligned; make a plain copy of it first")
+    names = {"f": f"float{8 * size}", "i": f"int{8 * size}", "u": f"uint{8 * size}", "b": "bool"}
+    address, read_only = interface["data"]
+
+    def wrap(device: Device) -> Tensor:
+        return _core.from_pointer(
+            address,
+            interface["shape"],
+            names.get(kind, interface["typestr"]),
+            device,
+            strides=strides and [stride // size for stride in strides],
+            read_only=read_only,
+            owner=source,
+        )
+
+    # The interface does not name its GPU, but only the right one accepts the address.
+    for index in range(max(_core.num_gpus(), 1)):
+        try:
+            tensor = wrap(_core.gpu(index))
+        except DeviceMismatchError:
+            continue
+        if interface.get("stream") is not None:
+            _core.Stream.wrap(interface["stream"], tensor.device).synchronize()
+        return tensor
+    raise DeviceMismatchError(f"address {address:#x} is not memory of any visible GPU")

@@ -1,0 +1,793 @@
+"""
+The compiled half of devmat. Use the names in the package devmat instead.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, SupportsIndex
+
+from numpy.typing import NDArray
+
+import devmat.typing
+from devmat.typing import Key, Operand
+
+__version__: str
+
+class DType:
+    """
+    An element type, such as devmat.float32. It equals its name, and NumPy's dtype.
+    """
+
+    @property
+    def name(self) -> str:
+        """The name that NumPy uses."""
+
+    @property
+    def itemsize(self) -> int:
+        """Bytes per element."""
+
+    @property
+    def kind(self) -> str:
+        """
+        'f' for floats, 'i' and 'u' for signed and unsigned integers, 'b' for bool.
+        """
+
+    @property
+    def __numpy_dtype__(self) -> Any: ...
+    def __eq__(self, arg: object | None) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __str__(self) -> str: ...
+    def __repr__(self) -> str: ...
+    def __reduce__(self) -> Any: ...
+
+def dtype(dtype: devmat.typing.DTypeLike) -> DType:
+    """
+    The DType for a name such as 'float32', or for NumPy's or PyTorch's dtype.
+    """
+
+class Device:
+    """
+    The CPU or a GPU, written 'cpu', 'gpu:1' or 'cuda:1'. It is only a name: a GPU need not exist until it is used.
+
+    Inside `with device:`, new tensors are made there.
+    """
+
+    def __init__(self, name: devmat.typing.DeviceLike) -> None: ...
+    @property
+    def is_gpu(self) -> bool:
+        """False for the CPU."""
+
+    @property
+    def index(self) -> int:
+        """A GPU's index, as CUDA counts; -1 for the CPU."""
+
+    @property
+    def name(self) -> str:
+        """The model of the processor or card."""
+
+    @property
+    def strict(self) -> bool:
+        """
+        If true, printing a tensor of this device or taking its item is an error. It finds hidden read-backs.
+        """
+
+    @strict.setter
+    def strict(self, arg: bool, /) -> None: ...
+    def get(self, key: str) -> int | str:
+        """
+        A fact or a counter, such as 'compute_capability', 'live_bytes' or 'host_waits'. The C header devmat/device.h lists the keys.
+        """
+
+    def processes(self) -> list[tuple[int, int]]:
+        """
+        The pid of each process that uses this GPU, and its bytes there (-1 if unknown).
+        """
+
+    def set_memory_limit(self, bytes: int) -> None:
+        """Bound the live plus cached bytes. 0 removes the limit."""
+
+    def __enter__(self) -> Device: ...
+    def __exit__(self, *args: object) -> None: ...
+    def __eq__(self, arg: object | None) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __str__(self) -> str: ...
+    def __repr__(self) -> str: ...
+    def __reduce__(self) -> Any: ...
+    def synchronize(self) -> None:
+        """Wait for all the device's streams."""
+
+    def empty_cache(self) -> None:
+        """Give cached memory back to the system."""
+
+    def reset_statistics(self) -> None:
+        """Set the counters to 0, and peak_bytes to live_bytes."""
+
+    @property
+    def total_memory(self) -> int:
+        """The device's memory, in bytes."""
+
+    @property
+    def free_memory(self) -> int:
+        """The bytes that no process holds."""
+
+def cpu() -> Device:
+    """The CPU."""
+
+def gpu(index: SupportsIndex = 0) -> Device:
+    """The name of a GPU, which need not exist until it is used."""
+
+def num_gpus() -> int:
+    """
+    How many GPUs there are. Where NVML can count them it does not start CUDA, so a later fork is safe.
+    """
+
+def try_gpu(index: SupportsIndex = 0) -> Device:
+    """That GPU if it exists and works, or else the CPU."""
+
+def try_all_gpus() -> list[Device]:
+    """All GPUs that work, or the CPU alone."""
+
+def best_device(bytes: int = 0) -> Device:
+    """
+    The GPU with the most free memory, or the CPU if none has that many bytes free.
+    """
+
+def gpu_diagnosis() -> str:
+    """Which GPUs and libraries were found, or why none was and what to do."""
+
+def default_device() -> Device:
+    """
+    Where new tensors are made: the device of the innermost `with device:`, or else the process's default.
+    """
+
+def set_default_device(device: devmat.typing.DeviceLike) -> None:
+    """
+    Set the default for the whole process. A device that cannot be used is refused.
+    """
+
+def set_num_threads(count: int) -> None:
+    """Set how many threads the CPU uses. 0 restores the default."""
+
+def get_num_threads() -> int:
+    """How many threads the CPU uses."""
+
+class Event:
+    """A point in a stream's work, from Stream.record()."""
+
+    def synchronize(self) -> None:
+        """Wait until it has happened."""
+
+    def query(self) -> bool:
+        """Whether it has happened."""
+
+    def seconds_until(self, end: Event) -> float:
+        """
+        The time from this event to a later one of the same device. Waits for both.
+        """
+
+class Stream:
+    """
+    A queue of work on one device. Inside `with stream:`, all calls on that device go to it.
+
+    Work that touches the same memory is ordered between streams by itself. With tf32, float32 products may round their inputs to 10 bits.
+    """
+
+    def __init__(self, device: devmat.typing.DeviceLike | None = None, *, tf32: bool = False) -> None: ...
+    @staticmethod
+    def wrap(native: int, device: devmat.typing.DeviceLike | None = None) -> Stream:
+        """
+        Another library's CUDA stream, by its address; it must outlive the result. 0 is the default stream.
+        """
+
+    @property
+    def device(self) -> Device:
+        """The device that runs the work."""
+
+    @property
+    def native(self) -> int:
+        """The address of the CUDA stream; 0 on the CPU."""
+
+    def synchronize(self) -> None:
+        """Wait for the work that is queued."""
+
+    def query(self) -> bool:
+        """Whether all the work has ended."""
+
+    def record(self) -> Event:
+        """An event that happens when the work now queued has ended."""
+
+    def wait(self, event: Event) -> None:
+        """Make later work wait for the event, which may be another device's."""
+
+    def __enter__(self) -> Stream: ...
+    def __exit__(self, *args: object) -> None: ...
+
+class Graph:
+    """
+    Calls that are recorded once, inside `with graph:`, and replayed with one call.
+
+    Recording runs nothing. Numbers and seeds are recorded by value, so keep what changes in tensors.
+    """
+
+    def __init__(self, device: devmat.typing.DeviceLike | None = None, *, tf32: bool = False) -> None: ...
+    def replay(self) -> None:
+        """Queue the recorded work, on the same memory."""
+
+    def __enter__(self) -> Graph: ...
+    def __exit__(self, *args: object) -> None: ...
+
+def synchronize(device: devmat.typing.DeviceLike | None = None) -> None:
+    """
+    Wait for a device's work, or for that of every GPU that has been given any.
+    """
+
+class Tensor:
+    """
+    A strided array on one device. Make one with devmat.tensor(), devmat.zeros() and the like.
+
+    It works like a NumPy array, but operands must share one device and one dtype. A number takes the tensor's dtype.
+    """
+
+    def __repr__(self, /) -> str: ...
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+
+    def __lt__(self, other: Operand, /) -> Tensor: ...
+    def __le__(self, other: Operand, /) -> Tensor: ...
+    def __eq__(self, other: object, /) -> Tensor: ...  # type: ignore[override]
+    def __ne__(self, other: object, /) -> Tensor: ...  # type: ignore[override]
+    def __gt__(self, other: Operand, /) -> Tensor: ...
+    def __ge__(self, other: Operand, /) -> Tensor: ...
+    def __iter__(self, /) -> Iterator[Tensor]: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __release_buffer__(self, buffer: memoryview, /) -> None: ...
+    def __add__(self, other: Operand, /) -> Tensor: ...
+    def __radd__(self, other: Operand, /) -> Tensor: ...
+    def __sub__(self, other: Operand, /) -> Tensor: ...
+    def __rsub__(self, other: Operand, /) -> Tensor: ...
+    def __mul__(self, other: Operand, /) -> Tensor: ...
+    def __rmul__(self, other: Operand, /) -> Tensor: ...
+    def __pow__(self, other: Operand, modulus: None = None, /) -> Tensor: ...
+    def __rpow__(self, other: Operand, modulus: None = None, /) -> Tensor: ...
+    def __neg__(self, /) -> Tensor: ...
+    def __pos__(self, /) -> Tensor: ...
+    def __abs__(self, /) -> Tensor: ...
+    def __bool__(self, /) -> bool: ...
+    def __invert__(self, /) -> Tensor: ...
+    def __and__(self, other: Operand, /) -> Tensor: ...
+    def __rand__(self, other: Operand, /) -> Tensor: ...
+    def __xor__(self, other: Operand, /) -> Tensor: ...
+    def __rxor__(self, other: Operand, /) -> Tensor: ...
+    def __or__(self, other: Operand, /) -> Tensor: ...
+    def __ror__(self, other: Operand, /) -> Tensor: ...
+    def __int__(self, /) -> int: ...
+    def __float__(self, /) -> float: ...
+    def __iadd__(self, other: Operand, /) -> Tensor: ...
+    def __isub__(self, other: Operand, /) -> Tensor: ...
+    def __imul__(self, other: Operand, /) -> Tensor: ...
+    def __ipow__(self, other: Operand, modulus: None = None, /) -> Tensor: ...
+    def __iand__(self, other: Operand, /) -> Tensor: ...
+    def __ixor__(self, other: Operand, /) -> Tensor: ...
+    def __ior__(self, other: Operand, /) -> Tensor: ...
+    def __truediv__(self, other: Operand, /) -> Tensor: ...
+    def __rtruediv__(self, other: Operand, /) -> Tensor: ...
+    def __itruediv__(self, other: Operand, /) -> Tensor: ...
+    def __index__(self, /) -> int: ...
+    def __matmul__(self, other: Operand, /) -> Tensor: ...
+    def __rmatmul__(self, other: Operand, /) -> Tensor: ...
+    def __imatmul__(self, other: Operand, /) -> Tensor: ...
+    def __getitem__(self, key: Key, /) -> Tensor: ...
+    def __setitem__(self, key: Key, value: Operand, /) -> None: ...
+    def __len__(self, /) -> int: ...
+    def __contains__(self, value: object, /) -> bool: ...
+    @property
+    def device(self) -> Device:
+        """Where the elements are."""
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The size of each axis."""
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The step along each axis, in elements (NumPy counts bytes)."""
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the elements together, in bytes."""
+
+    def data_ptr(self) -> int:
+        """
+        The address of the first element, on the tensor's device. To use the memory, call access() instead.
+        """
+
+    def __format__(self, spec: str, /) -> str: ...
+    @property
+    def is_contiguous(self) -> bool:
+        """Whether the elements are in row-major order, without gaps."""
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether the memory was lent for reading only."""
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether it is in host memory that a GPU copies asynchronously."""
+
+    def to(self, device: devmat.typing.DeviceLike) -> Tensor:
+        """This tensor if it is on the device already, or else a copy there."""
+
+    def clone(self, device: devmat.typing.DeviceLike | None = None) -> Tensor:
+        """Always a row-major, writable copy: here, or on another device."""
+
+    def contiguous(self) -> Tensor:
+        """This tensor if it is row-major already, or else a copy that is."""
+
+    def astype(self, dtype: devmat.typing.DTypeLike, *, copy: bool = True) -> Tensor:
+        """
+        A copy with another dtype; with copy=False, this tensor if it has that dtype.
+
+        Floats become integers by dropping the fraction, and stop at the integer's limits.
+        """
+
+    def assign(self, value: devmat.typing.Operand) -> Tensor:
+        """
+        Write a number, a list, or a tensor or array from any device, as in `self[...] = value`. Returns self.
+        """
+
+    def cast_from(self, source: Tensor) -> Tensor:
+        """
+        Write a tensor of the same shape and device and any dtype, as astype() would. Returns self.
+        """
+
+    def __copy__(self) -> Tensor: ...
+    def __deepcopy__(self, arg: Any, /) -> Tensor: ...
+    def __reduce__(self) -> Any: ...
+    def broadcast_to(self, shape: devmat.typing.Ints) -> Tensor:
+        """
+        A view that repeats axes of size 1, and adds leading ones. It cannot be written.
+        """
+
+    @property
+    def T(self) -> Tensor:
+        """A view with the axes reversed."""
+
+    @property
+    def mT(self) -> Tensor:
+        """A view with the last two axes exchanged."""
+
+    def transpose(self, *axes: devmat.typing.Ints) -> Tensor:
+        """A view with all the axes in the given order, or reversed, as in NumPy."""
+
+    def swapaxes(self, axis1: int, axis2: int) -> Tensor:
+        """A view with two axes exchanged."""
+
+    def reshape(self, *shape: devmat.typing.Ints) -> Tensor:
+        """
+        The same elements in another shape; one size may be -1. A view if the strides allow it, or else a copy.
+        """
+
+    def flatten(self) -> Tensor:
+        """
+        The elements along one axis. A view if the strides allow it, or else a copy.
+        """
+
+    def squeeze(self, axis: devmat.typing.Ints | None = None) -> Tensor:
+        """A view without the given axes of size 1, or without any."""
+
+    def unsqueeze(self, axis: int) -> Tensor:
+        """A view with a new axis of size 1."""
+
+    def item(self) -> Any:
+        """The only element, as a Python float, int or bool. Waits for it."""
+
+    def tolist(self) -> Any:
+        """The elements as nested lists. Waits for them."""
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
+    def access(self, write: bool = False) -> int:
+        """
+        The address of the first element, for your own code on the current stream. That code is ordered with devmat's work, up to the next call that uses the tensor.
+        """
+
+    def numpy(self) -> NDArray[Any]:
+        """A NumPy array: over the same memory on the CPU, and a copy from a GPU."""
+
+    def __array__(self, dtype: Any | None = None, copy: bool | None = None) -> NDArray[Any]: ...
+    def __array_ufunc__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def negative(self, *, out: Tensor | None = None) -> Tensor:
+        """-x, for each element."""
+
+    def abs(self, *, out: Tensor | None = None) -> Tensor:
+        """The absolute value of each element."""
+
+    def relu(self, *, out: Tensor | None = None) -> Tensor:
+        """max(x, 0), for each element."""
+
+    def sqrt(self, *, out: Tensor | None = None) -> Tensor:
+        """The square root of each element of a float tensor."""
+
+    def exp(self, *, out: Tensor | None = None) -> Tensor:
+        """The exponential of each element of a float tensor."""
+
+    def log(self, *, out: Tensor | None = None) -> Tensor:
+        """The natural logarithm of each element of a float tensor."""
+
+    def tanh(self, *, out: Tensor | None = None) -> Tensor:
+        """The hyperbolic tangent of each element of a float tensor."""
+
+    def sigmoid(self, *, out: Tensor | None = None) -> Tensor:
+        """1 / (1 + exp(-x)), for each element of a float tensor."""
+
+    def gelu(self, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
+        """
+        The GELU of each element of a float tensor: exact, or with approximate='tanh'.
+        """
+
+    def sum(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """The sum over some axes, or all. Integers give int64 or uint64."""
+
+    def mean(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """The mean over some axes, or all. Integers give float64."""
+
+    def min(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """The least element over some axes, or all; NaN if any is."""
+
+    def max(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """The greatest element over some axes, or all; NaN if any is."""
+
+    def argmin(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The first index of the least element, along an axis or in row-major order.
+        """
+
+    def argmax(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The first index of the greatest element, along an axis or in row-major order.
+        """
+
+    def norm(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The Frobenius norm over some axes, or all, with no overflow on the way.
+        """
+
+    def any(
+        self, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+    ) -> Tensor:
+        """Whether an element is not 0, over some axes or all."""
+
+    def all(
+        self, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+    ) -> Tensor:
+        """Whether no element is 0, over some axes or all."""
+
+    def softmax(self, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
+        """exp(x) / sum(exp(x)) along an axis, without overflow."""
+
+    def log_softmax(self, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
+        """The logarithm of softmax()."""
+
+    def top_k(
+        self, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """
+        The k largest (or smallest) elements along an axis, in order, and their indices.
+        """
+
+def empty(
+    shape: devmat.typing.Ints,
+    dtype: devmat.typing.DTypeLike,
+    device: devmat.typing.DeviceLike | None,
+    pinned: bool = False,
+) -> Tensor: ...
+def arange(
+    start: float, stop: float, step: float, dtype: devmat.typing.DTypeLike, device: devmat.typing.DeviceLike | None
+) -> Tensor: ...
+def fill_identity(out: Tensor) -> None: ...
+def fill_uniform(out: Tensor, a: float, b: float, seed: int, offset: int) -> None: ...
+def fill_normal(out: Tensor, a: float, b: float, seed: int, offset: int) -> None: ...
+def to_bytes(x: Tensor) -> bytes: ...
+def fill_bytes(out: Tensor, data: bytes) -> None: ...
+def broadcast_to(x: Tensor, shape: devmat.typing.Ints) -> Tensor:
+    """
+    A view that repeats axes of size 1, and adds leading ones. It cannot be written.
+    """
+
+def from_numbers(
+    numbers: Any | None, dtype: devmat.typing.DTypeLike | None, device: devmat.typing.DeviceLike | None, exact: bool
+) -> Tensor | None:
+    """
+    A tensor of nested lists of numbers; None if they hold anything else. Unless exact, fractions are dropped.
+    """
+
+def from_dlpack(source: Any | None) -> Tensor: ...
+def from_buffer(source: Any, may_copy: bool) -> Tensor: ...
+def from_pointer(
+    address: int,
+    shape: devmat.typing.Ints,
+    dtype: devmat.typing.DTypeLike,
+    device: devmat.typing.DeviceLike,
+    *,
+    strides: devmat.typing.Ints | None = None,
+    read_only: bool = False,
+    owner: Any | None = None,
+) -> Tensor:
+    """
+    A tensor over memory that you vouch for, which is ready on the current stream. Strides count elements. `owner` is kept alive until devmat's work on the memory has ended.
+    """
+
+def negative(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """-x, for each element."""
+
+def abs(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The absolute value of each element."""
+
+def relu(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """max(x, 0), for each element."""
+
+def sqrt(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The square root of each element of a float tensor."""
+
+def exp(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The exponential of each element of a float tensor."""
+
+def log(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The natural logarithm of each element of a float tensor."""
+
+def tanh(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic tangent of each element of a float tensor."""
+
+def sigmoid(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """1 / (1 + exp(-x)), for each element of a float tensor."""
+
+def gelu(x: Tensor, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
+    """
+    The GELU of each element of a float tensor: exact, or with approximate='tanh'.
+    """
+
+def add(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a + b. Integers wrap around."""
+
+def subtract(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a - b. Integers wrap around."""
+
+def multiply(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a * b. Integers wrap around."""
+
+def divide(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a / b. Integers give float64."""
+
+def power(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a ** b. An integer to a negative power loses its fraction."""
+
+def minimum(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """The smaller of each pair; NaN if either is."""
+
+def maximum(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """The larger of each pair; NaN if either is."""
+
+def equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a == b, for each pair."""
+
+def not_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a != b, for each pair."""
+
+def less(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a < b, for each pair."""
+
+def less_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a <= b, for each pair."""
+
+def greater(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a > b, for each pair."""
+
+def greater_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """a >= b, for each pair."""
+
+def sum(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The sum over some axes, or all. Integers give int64 or uint64."""
+
+def mean(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The mean over some axes, or all. Integers give float64."""
+
+def min(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The least element over some axes, or all; NaN if any is."""
+
+def max(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The greatest element over some axes, or all; NaN if any is."""
+
+def argmin(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The first index of the least element, along an axis or in row-major order.
+    """
+
+def argmax(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The first index of the greatest element, along an axis or in row-major order.
+    """
+
+def norm(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The Frobenius norm over some axes, or all, with no overflow on the way.
+    """
+
+def any(
+    x: Tensor, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+) -> Tensor:
+    """Whether an element is not 0, over some axes or all."""
+
+def all(
+    x: Tensor, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+) -> Tensor:
+    """Whether no element is 0, over some axes or all."""
+
+def softmax(x: Tensor, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
+    """exp(x) / sum(exp(x)) along an axis, without overflow."""
+
+def log_softmax(x: Tensor, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm of softmax()."""
+
+def top_k(
+    x: Tensor, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
+) -> tuple[Tensor, Tensor]:
+    """
+    The k largest (or smallest) elements along an axis, in order, and their indices.
+    """
+
+def matmul(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """
+    a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.
+    """
+
+def gemm(a: Tensor, b: Tensor, c: Tensor, *, alpha: float = 1.0, beta: float = 0.0) -> Tensor:
+    """
+    Set c to alpha * (a @ b) + beta * c, and return it. If beta is 0, c is not read.
+    """
+
+def where(
+    condition: Tensor, a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None
+) -> Tensor:
+    """a where the bool condition is true, and b elsewhere."""
+
+def concatenate(tensors: Sequence[Tensor], axis: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """Join tensors along an axis that they have."""
+
+def gather_rows(x: Tensor, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """
+    x[indices]. On a GPU, an index out of range is reported by the next wait.
+    """
+
+class File:
+    @staticmethod
+    def open(path: bytes) -> File: ...
+    @staticmethod
+    def open_memory(content: Any) -> File: ...
+    def format(self) -> int: ...
+    def entries(self) -> list[tuple[str, DType | None, str, tuple[int, ...], int, str | None]]: ...
+    def metadata(self) -> dict[str, str]: ...
+    def load(self, name: str | None, device: devmat.typing.DeviceLike | None) -> Tensor: ...
+    def load_all(self, device: devmat.typing.DeviceLike | None) -> list[Tensor | None]: ...
+
+def save(path: bytes, x: Tensor) -> None: ...
+def save_named(
+    path: bytes, tensors: Sequence[tuple[str, Tensor]], metadata: Sequence[tuple[str, str]], format: int, compress: bool
+) -> None: ...

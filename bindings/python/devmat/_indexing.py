@@ -1,0 +1,121 @@
+"""Indexing with arrays and masks, by NumPy's rules. The extension does integers, slices, None and Ellipsis itself."""
+
+import math
+from itertools import compress
+from typing import Any
+
+from devmat import _convert, _core
+from devmat._core import Tensor
+from devmat.errors import DTypeError, OutOfRangeError
+
+_ALL = slice(None)
+
+
+def _key_part(part: Any, tensor: Tensor) -> Any:
+    """Lists and NumPy's arrays are arguments, like numbers, and go to the tensor's device. Tensors do not move."""
+    if part is None or part is Ellipsis or type(part) in (int, slice):
+        return part
+    try:
+        index = part if isinstance(part, Tensor) else _convert.from_lists(part, None, tensor.device)
+    except DTypeError:
+        index = None
+    if index is not None and index.size == 0 and isinstance(part, _convert.LISTS):
+        return index.astype("int64")
+    if index is None or index.dtype.kind == "f":
+        what = f"a {part.dtype} array" if getattr(part, "ndim", 0) else repr(part)
+        raise OutOfRangeError(f"{what} is not an index; use integers, slices, None, ..., or integer or bool arrays")
+    return index
+
+
+def _axes_taken(part: Any) -> int:
+    if isinstance(part, Tensor) and part.dtype.kind == "b":
+        return part.ndim
+    return 0 if part is None or part is Ellipsis else 1
+
+
+def _true_positions(mask: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Row-major positions. Their number is a size, so the host has to read the mask."""
+    if mask.shape != shape:
+        raise OutOfRangeError(f"a mask of shape {mask.shape} does not match the axes that it indexes, {shape}")
+    positions = list(compress(range(mask.size), _core.to_bytes(mask)))
+    return _convert.from_lists(positions, "int64", mask.device)
+
+
+class _Selection:
+    """A key, as `rows`: a view whose first axes are those that arrays index, and one index for each group of them."""
+
+    def __init__(self, tensor: Tensor, key: Any) -> None:
+        parts = [_key_part(part, tensor) for part in (key if isinstance(key, tuple) else (key,))]
+        widths = [_axes_taken(part) for part in parts]
+        basic: list[Any] = []
+        arrays: list[tuple[Tensor, range]] = []
+        axis = 0
+        for part, width in zip(parts, widths, strict=True):
+            if isinstance(part, Tensor):
+                basic += [_ALL] * width or [None]  # a mask of 0 dimensions indexes a new axis
+                arrays.append((part if width else part[None], range(axis, axis + (width or 1))))
+                axis += width or 1
+            else:
+                basic.append(part)
+                axis += tensor.ndim - sum(widths) if part is Ellipsis else int(not isinstance(part, int))
+        view = tensor[tuple(basic)]
+
+        indexed = [axis for _, axes in arrays for axis in axes]
+        self.rows = view.transpose(indexed + [axis for axis in range(view.ndim) if axis not in indexed])
+        self.indexed_shape = self.rows.shape[: len(indexed)]
+        self.row_shape = self.rows.shape[len(indexed) :]
+        # Where the index's axes go in the result: in place of adjacent arrays and integers, or else first.
+        places = [place for place, part in enumerate(parts) if isinstance(part, Tensor | int)]
+        self.place = indexed[0] if places[-1] - places[0] == len(places) - 1 else 0
+        self.groups = [(index, tuple(view.shape[axis] for axis in axes)) for index, axes in arrays]
+
+    def positions(self, *, checked: bool = False) -> Tensor:
+        """Where the chosen rows are among all rows, in row-major order."""
+        total: Tensor | None = None
+        for index, shape in self.groups:
+            size = math.prod(shape)
+            if index.dtype.kind == "b":
+                index = _true_positions(index, shape)
+            elif checked or len(self.groups) > 1:
+                # On the device: checks the range, and gives int64 that counts from the start.
+                index = _core.gather_rows(_core.arange(0, size, 1, "int64", self.rows.device), index)
+            total = index if total is None else total * size + index
+        assert total is not None
+        return total
+
+    def result_axes(self, index_ndim: int) -> list[int]:
+        """The result's axes, as axes of the gathered rows."""
+        others = list(range(index_ndim, index_ndim + len(self.row_shape)))
+        return [*others[: self.place], *range(index_ndim), *others[self.place :]]
+
+
+def take(tensor: Tensor, key: Any) -> Tensor:
+    if isinstance(key, Tensor) and key.dtype.kind in "iu":
+        return _core.gather_rows(tensor, key)
+    selection = _Selection(tensor, key)
+    positions = selection.positions()
+    rows = selection.rows.reshape(math.prod(selection.indexed_shape), *selection.row_shape)
+    return _core.gather_rows(rows, positions).transpose(selection.result_axes(positions.ndim))
+
+
+def put(tensor: Tensor, key: Any, value: Any) -> None:
+    selection = _Selection(tensor, key)
+    rows = selection.rows
+    (mask, shape), *others = selection.groups
+    one_value = not isinstance(value, _convert.LISTS) and getattr(value, "ndim", 0) == 0
+    if one_value and not others and mask.dtype.kind == "b" and mask.shape == shape:
+        mask = mask.reshape(shape + (1,) * len(selection.row_shape))
+        _core.where(mask, _core.empty((), rows.dtype, rows.device).assign(value), rows, out=rows)
+        return
+
+    # No kernel scatters, so the rows are written one by one, after every check and from a copy of the value.
+    positions = selection.positions(checked=True)
+    gathered = _core.empty(positions.shape + selection.row_shape, rows.dtype, rows.device)
+    gathered.transpose(selection.result_axes(positions.ndim)).assign(value)
+    values = gathered.reshape(positions.size, *selection.row_shape)
+    for position, row in zip(positions.flatten().tolist(), values, strict=True):
+        coordinates = []
+        for size in reversed(selection.indexed_shape):
+            position, coordinate = divmod(position, size)
+            coordinates.append(coordinate)
+        rows[tuple(reversed(coordinates))] = row

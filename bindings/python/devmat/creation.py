@@ -1,0 +1,193 @@
+"""Making tensors. Where `device` is None, it is devmat.default_device()."""
+
+from __future__ import annotations
+
+import os
+from _thread import allocate_lock
+
+from devmat import _convert, _core
+from devmat._core import Tensor
+from devmat.errors import InvalidArgumentError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from devmat.typing import DeviceLike, DTypeLike, Ints, Operand
+
+_EXACT_IN_A_DOUBLE = 2**53
+
+
+def _or_float32(dtype: DTypeLike | None) -> DTypeLike:
+    return "float32" if dtype is None else dtype
+
+
+def _new(shape: tuple[Any, ...], dtype: DTypeLike | None, device: DeviceLike | None) -> Tensor:
+    """Takes PyTorch's zeros(2, 3), and NumPy's zeros((2, 3)) and zeros((2, 3), dtype)."""
+    if len(shape) == 2 and dtype is None and (isinstance(shape[1], type) or not hasattr(shape[1], "__index__")):
+        return _core.empty(shape[0], shape[1], device)
+    return _core.empty(shape[0] if len(shape) == 1 else shape, _or_float32(dtype), device)
+
+
+def asarray(
+    data: Any, dtype: DTypeLike | None = None, device: DeviceLike | None = None, *, copy: bool | None = None
+) -> Tensor:
+    """Like tensor(), but over the same memory where that is possible. copy=False makes any copy an error."""
+    source = (
+        None if type(data) in (bool, int, float, *_convert.LISTS) else _convert.shared(data, may_copy=copy is not False)
+    )
+    if source is None:
+        if copy is False:
+            raise InvalidArgumentError(f"a {type(data).__name__} must be copied, but copy is False")
+        result = _convert.from_lists(data, dtype, device)
+        return result if device is not None or result.device.is_gpu else result.to(_core.default_device())
+    if device is None:
+        device = source.device if source is data or source.device.is_gpu else _core.default_device()
+    result = source.to(device)
+    if dtype is not None:
+        result = result.astype(dtype, copy=False)
+    if copy is False and result is not source:
+        raise InvalidArgumentError(f"{source.dtype} data on {source.device} must be copied, but copy is False")
+    return result.clone() if copy and result is source else result
+
+
+def tensor(data: Any, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A new tensor that holds a copy of a number, nested lists, or an array of any library.
+
+    Python's floats give float32 and its integers int64; an array keeps its dtype. Without `device`, a tensor or a GPU
+    array stays where it is, and other data goes to the default device.
+    """
+    return asarray(data, dtype, device, copy=True)
+
+
+def from_dlpack(source: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
+    """A tensor over the memory of an object with __dlpack__, or of a DLPack capsule."""
+    return asarray(source if isinstance(source, Tensor) else _core.from_dlpack(source), None, device, copy=copy)
+
+
+def empty(*shape: Ints, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor whose elements are undefined; float32 unless `dtype` is given."""
+    return _new(shape, dtype, device)
+
+
+def zeros(*shape: Ints, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of zeros; float32 unless `dtype` is given."""
+    return _new(shape, dtype, device).assign(0)
+
+
+def ones(*shape: Ints, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of ones; float32 unless `dtype` is given."""
+    return _new(shape, dtype, device).assign(1)
+
+
+def full(shape: Ints, fill_value: Operand, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor with one value throughout; float32 unless `dtype` is given."""
+    return _core.empty(shape, _or_float32(dtype), device).assign(fill_value)
+
+
+def empty_like(x: Tensor, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of undefined elements with the shape of `x`, and by default its dtype and device."""
+    return _core.empty(x.shape, x.dtype if dtype is None else dtype, x.device if device is None else device)
+
+
+def zeros_like(x: Tensor, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of zeros with the shape of `x`, and by default its dtype and device."""
+    return empty_like(x, dtype, device).assign(0)
+
+
+def ones_like(x: Tensor, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of ones with the shape of `x`, and by default its dtype and device."""
+    return empty_like(x, dtype, device).assign(1)
+
+
+def empty_pinned(shape: Ints, dtype: DTypeLike | None = None, peer: DeviceLike | None = None) -> Tensor:
+    """A CPU tensor whose copies to and from GPUs are only queued. `peer` provides the memory: by default, try_gpu()."""
+    return _core.empty(shape, _or_float32(dtype), _core.try_gpu() if peer is None else peer, pinned=True)
+
+
+def arange(
+    start: float,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """start, start + step, ... short of stop; from 0 if there is one bound. float32 unless `dtype` is given."""
+    if stop is None:
+        start, stop = 0, start
+    dtype = _core.dtype(_or_float32(dtype))
+    if dtype.kind in "iu" and step and _EXACT_IN_A_DOUBLE < max(abs(start), abs(stop)) < float("inf"):
+        whole: range = range(start, stop, step)  # type: ignore[call-overload]  # a float this large has lost digits already
+        _core.from_numbers([*whole[:1], *whole[-1:]], dtype, "cpu", True)  # refuses ends that do not fit
+        counts = _core.arange(0, len(whole), 1, "uint64", device)
+        return (counts * (whole.step % 2**64) + whole.start % 2**64).astype(dtype, copy=False)
+    return _core.arange(start, stop, step, dtype, device)
+
+
+def eye(
+    rows: int, columns: int | None = None, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    """A matrix with ones on the diagonal and zeros elsewhere; float32 unless `dtype` is given."""
+    result = _core.empty((rows, rows if columns is None else columns), _or_float32(dtype), device)
+    _core.fill_identity(result)
+    return result
+
+
+class _Sequence:
+    """The random numbers that calls without a seed take their turns from."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed % 2**64
+        self.offset = 0
+        self.lock = allocate_lock()
+
+    def take(self, count: int) -> tuple[int, int]:
+        with self.lock:
+            self.offset += count
+            return self.seed, self.offset - count
+
+
+_sequence = _Sequence(int.from_bytes(os.urandom(8), "little"))
+os.register_at_fork(after_in_child=lambda: setattr(_sequence, "lock", allocate_lock()))
+
+
+def manual_seed(seed: int) -> None:
+    """Restart the sequence that rand() and randn() use when they get no seed."""
+    global _sequence
+    _sequence = _Sequence(seed.__index__())
+
+
+def _position(result: Tensor, seed: int | None, offset: int) -> tuple[int, int]:
+    if seed is None and offset:
+        raise InvalidArgumentError(f"offset is {offset}, but there is no seed whose sequence it could count in")
+    return _sequence.take(result.size) if seed is None else (seed.__index__() % 2**64, offset)
+
+
+def rand(
+    *shape: Ints,
+    low: float = 0.0,
+    high: float = 1.0,
+    seed: int | None = None,
+    offset: int = 0,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """Uniform numbers in [low, high), from number `offset` of the seed's sequence: the same bits on every device."""
+    result = _new(shape, dtype, device)
+    _core.fill_uniform(result, low, high, *_position(result, seed, offset))
+    return result
+
+
+def randn(
+    *shape: Ints,
+    mean: float = 0.0,
+    std: float = 1.0,
+    seed: int | None = None,
+    offset: int = 0,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """Normal numbers, from number `offset` of the seed's sequence. Devices agree within rounding."""
+    result = _new(shape, dtype, device)
+    _core.fill_normal(result, mean, std, *_position(result, seed, offset))
+    return result

@@ -1,0 +1,118 @@
+"""The exceptions. Each is a devmat.Error, and also the built-in exception that NumPy would raise."""
+
+
+class Error(RuntimeError):
+    """A call that devmat refused, or that failed. `status` is the C interface's code for it."""
+
+    status: int = 0
+
+
+class InvalidArgumentError(Error, ValueError):
+    """An argument that makes no sense, or an output that cannot be written."""
+
+    status = 1
+
+
+class ShapeError(Error, ValueError):
+    """Sizes that do not fit together, are negative or overflow."""
+
+    status = 2
+
+
+class DTypeError(Error, TypeError):
+    """Dtypes that differ or do not suit the call, or a value that does not fit one."""
+
+    status = 3
+
+
+class OutOfRangeError(Error, IndexError):
+    """An axis, index or label out of range."""
+
+    status = 4
+
+
+class DeviceMismatchError(Error, ValueError):
+    """Operands on different devices."""
+
+    status = 5
+
+
+class NoDeviceError(Error):
+    """That GPU is not there, or cannot be used."""
+
+    status = 6
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """A device or the host has no room. The library stays usable."""
+
+    status = 7
+
+
+class DeviceError(Error):
+    """The driver or a vendor library failed. Trying again may work."""
+
+    status = 8
+
+
+class DeviceLostError(DeviceError):
+    """That GPU cannot be used again in this process. The CPU still can."""
+
+    status = 9
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """Valid, but not possible for this device, layout or file."""
+
+    status = 10
+
+
+class StateError(Error):
+    """Not allowed just now: while recording a graph, or in strict mode."""
+
+    status = 11
+
+
+class NotFoundError(Error, FileNotFoundError, KeyError):
+    """No such file or name."""
+
+    status = 12
+
+
+class FileError(Error, OSError):
+    """Reading or writing a file failed."""
+
+    status = 13
+
+
+class FormatError(Error, ValueError):
+    """A file is damaged, or is not a tensor file."""
+
+    status = 14
+
+
+# The library's advice names C functions. Those that are not listed just lose their prefix.
+_PYTHON_NAMES = {
+    "devmat_device_set_strict() with 0": "setattr(device, 'strict', False)",
+    "devmat_graph_begin() or after devmat_graph_end()": "or after the `with graph:` block",
+    "devmat_save_named()": "a dict",
+    "devmat_stream_create()": "devmat.Stream()",
+    "devmat_tensor_cast()": ".astype()",
+    "devmat_tensor_empty_pinned()": "devmat.empty_pinned()",
+    "devmat_tensor_from_host()": "devmat.tensor()",
+    "devmat_tensor_select()": "an index",
+    "devmat_tensor_to_host()": ".numpy()",
+}
+
+
+def _from_status(status: int, message: str) -> Error:
+    import re
+
+    for c_name, python_name in _PYTHON_NAMES.items():
+        message = message.replace(c_name, python_name)
+    message = re.sub(r"\bdevmat_(?:tensor|device|model)_(\w+)\(\)", r".\1()", message)
+    message = re.sub(r"\bdevmat_(\w+)\(\)", r"devmat.\1()", message)
+    kinds = (kind for kind in globals().values() if isinstance(kind, type) and issubclass(kind, Error))
+    error = next((kind for kind in kinds if kind.status == status), Error)(message.removeprefix("tensor_"))
+    error.status = status
+    return error

@@ -1,0 +1,189 @@
+// Sharing memory with other libraries: DLPack, NumPy and the CUDA array interface.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
+#include "lease.hpp"
+#include "module.hpp"
+
+namespace devmat::python {
+namespace {
+
+DEVMAT_ANNOTATION(NumPyArray, "NDArray[typing.Any]");
+
+using IntPair = std::pair<int32_t, int32_t>;
+
+constexpr char kVersioned[] = "dltensor_versioned";
+constexpr char kLegacy[] = "dltensor";
+constexpr int32_t kDLCpu = 1;
+constexpr int32_t kDLCuda = 2;
+constexpr int32_t kDLCudaManaged = 13;
+constexpr intptr_t kLegacyStream = 1;
+
+// How DLManagedTensorVersioned starts.
+struct VersionedHeader {
+  uint32_t version[2];
+  void* context;
+  void (*deleter)(void*);
+  uint64_t flags;
+};
+constexpr uint64_t kIsCopied = 2;
+
+// The current stream's number, as DLPack and the CUDA array interface write it.
+intptr_t stream_number(devmat_device device) {
+  const auto native = reinterpret_cast<intptr_t>(devmat_stream_native(current_stream(device)));
+  return native != 0 ? native : kLegacyStream;
+}
+
+IntPair dlpack_device(const Tensor& tensor) {
+  return tensor.device() == kCpu ? IntPair{kDLCpu, 0} : IntPair{kDLCuda, devmat_device_index(tensor.device())};
+}
+
+// A consumer renames the capsule when it takes the tensor.
+void destroy_capsule(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, kVersioned) != 0) {
+    devmat_dlpack_release(static_cast<DLManagedTensorVersioned*>(PyCapsule_GetPointer(capsule, kVersioned)));
+  } else if (PyCapsule_IsValid(capsule, kLegacy) != 0) {
+    devmat_dlpack_release_legacy(static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, kLegacy)));
+  }
+}
+
+Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPair> max_version,
+              std::optional<IntPair> dl_device, std::optional<bool> copy) {
+  const bool moves = dl_device && *dl_device != dlpack_device(tensor);
+  devmat_device device = tensor.device();
+  if (moves) {
+    if (copy == false) fail(PyExc_BufferError, "the tensor is on another device, but copy is False");
+    if (dl_device->first != kDLCpu && dl_device->first != kDLCuda) {
+      fail(PyExc_BufferError, "DLPack device type %d is not the CPU or a CUDA GPU", dl_device->first);
+    }
+    device = dl_device->first == kDLCpu ? kCpu : devmat_gpu(dl_device->second);
+  }
+  const bool copies = moves || copy == true;
+  if (copies) tensor = Call(transfer_stream(device, tensor.device())).make(devmat_tensor_clone, tensor.get(), device);
+
+  if (stream && (*stream < -1 || (device == kCpu && *stream != -1))) {
+    fail(DEVMAT_ERROR_INVALID_ARGUMENT, "%zd is not a stream of the tensor's device; pass None", *stream);
+  }
+  const uint32_t flags = stream == -1 && device != kCpu ? DEVMAT_DLPACK_NO_SYNC : 0;
+  const Owner<devmat_stream, devmat_stream_release> consumer(
+      stream > kLegacyStream ? ask<devmat_stream*>(devmat_stream_wrap, device, reinterpret_cast<void*>(*stream))
+                             : nullptr);
+  if (max_version && max_version->first >= 1) {
+    auto* managed = ask<DLManagedTensorVersioned*>(devmat_tensor_to_dlpack, tensor.get(), flags, consumer.get());
+    if (copies) reinterpret_cast<VersionedHeader*>(managed)->flags |= kIsCopied;
+    return owned(PyCapsule_New(managed, kVersioned, destroy_capsule));
+  }
+  if (tensor.has(DEVMAT_READ_ONLY)) {
+    fail(PyExc_BufferError, "the tensor is read-only, which DLPack before 1.0 cannot say; export a .clone()");
+  }
+  auto* managed = ask<DLManagedTensor*>(devmat_tensor_to_dlpack_legacy, tensor.get(), flags, consumer.get());
+  return owned(PyCapsule_New(managed, kLegacy, destroy_capsule));
+}
+
+template <class Managed>
+Tensor consume(PyObject* capsule, const char* name, const char* used_name,
+               devmat_status (*import)(Managed*, devmat_stream*, devmat_tensor**), devmat_stream* stream) {
+  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, name));
+  PyCapsule_SetName(capsule, used_name);  // first, since another thread may hold the capsule too
+  devmat_tensor* handle = nullptr;
+  const devmat_status status = unlocked(import, managed, stream, &handle);
+  if (status != DEVMAT_OK) PyCapsule_SetName(capsule, name);
+  check(status);
+  return Tensor::adopt(handle);
+}
+
+nb::object ask_for_capsule(nb::handle producer, const nb::object& stream) {
+  try {
+    return producer.attr("__dlpack__")("stream"_a = stream, "max_version"_a = nb::make_tuple(1, 0));
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+  }
+  return producer.attr("__dlpack__")("stream"_a = stream);
+}
+
+Tensor from_dlpack(const Any& source) {
+  nb::object capsule = source;
+  devmat_stream* stream = nullptr;
+  if (nb::hasattr(source, "__dlpack__")) {
+    const nb::object place = source.attr("__dlpack_device__")();
+    const auto type = nb::cast<int32_t>(owned(PyNumber_Long(nb::object(place[0]).ptr())));
+    nb::object number = nb::none();
+    if (type == kDLCuda || type == kDLCudaManaged) {
+      const devmat_device device = devmat_gpu(nb::cast<int32_t>(place[1]));
+      stream = current_stream(device);
+      number = nb::int_(stream_number(device));
+    }
+    capsule = ask_for_capsule(source, number);
+  }
+  Tensor tensor;
+  if (PyCapsule_IsValid(capsule.ptr(), kVersioned) != 0) {
+    tensor = consume(capsule.ptr(), kVersioned, "used_dltensor_versioned", devmat_tensor_from_dlpack, stream);
+  } else if (PyCapsule_IsValid(capsule.ptr(), kLegacy) != 0) {
+    tensor = consume(capsule.ptr(), kLegacy, "used_dltensor", devmat_tensor_from_dlpack_legacy, stream);
+  } else {
+    fail(PyExc_TypeError, "expected an object with __dlpack__, or a DLPack capsule that has not been used, not %s",
+         Py_TYPE(source.ptr())->tp_name);
+  }
+  if (tensor.device() != kCpu || tensor.has(DEVMAT_PINNED)) return tensor;
+  // A producer's deleter takes the GIL, so it must not run on just any thread.
+  return lease(tensor, devmat_tensor_data(tensor.get()), Dims(tensor), devmat_tensor_strides(tensor.get()),
+               tensor.dtype(), kCpu, tensor.has(DEVMAT_READ_ONLY));
+}
+
+Tensor from_pointer(uintptr_t address, const Ints& shape, const DTypeLike& dtype, const DeviceLike& device,
+                    const Ints& strides, bool read_only, const Any& owner) {
+  const Dims sizes(shape);
+  const Dims steps = strides.is_none() ? sizes : Dims(strides);
+  if (steps.count != sizes.count) {
+    fail(DEVMAT_ERROR_SHAPE, "strides %R do not match shape %R; give one for each axis", strides.ptr(), shape.ptr());
+  }
+  return lease(owner, reinterpret_cast<void*>(address), sizes, strides.is_none() ? nullptr : steps.values,
+               dtype_of(dtype), device_of(device), read_only);
+}
+
+Any cuda_array_interface(const Tensor& tensor) {
+  if (tensor.device() == kCpu) fail(PyExc_AttributeError, "a CPU tensor has no __cuda_array_interface__");
+  if (tensor.dtype() == DEVMAT_BFLOAT16) fail(PyExc_AttributeError, "__cuda_array_interface__ has no bfloat16");
+  const auto [data, writable] = access_for_export(tensor);
+  return python_function("devmat._convert", "cuda_interface")(tensor, reinterpret_cast<uintptr_t>(data), writable,
+                                                              stream_number(tensor.device()));
+}
+
+uintptr_t access(const Tensor& tensor, bool write) {
+  const int32_t mode = write ? DEVMAT_ACCESS_WRITE : DEVMAT_ACCESS_READ;
+  return reinterpret_cast<uintptr_t>(Call(tensor.get()).get<void*>(devmat_tensor_access, tensor.get(), mode));
+}
+
+}  // namespace
+
+void bind_exchange(nb::module_& m, TensorClass& tensor) {
+  const auto none = nb::none();
+  tensor
+      .def("__dlpack__", to_dlpack, nb::kw_only(), "stream"_a = none, "max_version"_a = none, "dl_device"_a = none,
+           "copy"_a = none)
+      .def("__dlpack_device__", dlpack_device)
+      .def_prop_ro("__cuda_array_interface__", cuda_array_interface)
+      .def("access", access, "write"_a = false,
+           "The address of the first element, for your own code on the current stream. That code is ordered with "
+           "devmat's work, up to the next call that uses the tensor.")
+      .def(
+          "numpy", [](const Tensor& self) -> NumPyArray { return python_function("devmat._numpy", "to_numpy")(self); },
+          "A NumPy array: over the same memory on the CPU, and a copy from a GPU.")
+      .def(
+          "__array__",
+          [](const Tensor& self, const Any& dtype, std::optional<bool> copy) -> NumPyArray {
+            return python_function("devmat._numpy", "as_array")(self, dtype, copy);
+          },
+          "dtype"_a = none, "copy"_a = none)
+      .def("__array_ufunc__", [](const Tensor&, const nb::args& arguments, const nb::kwargs& options) -> Any {
+        return python_function("devmat._numpy", "apply_ufunc")(*arguments, **options);
+      });
+  m.def("from_dlpack", from_dlpack, "source"_a.none());
+  m.def("from_buffer", from_buffer, "source"_a, "may_copy"_a);
+  m.def("from_pointer", from_pointer, "address"_a, "shape"_a, "dtype"_a, "device"_a, nb::kw_only(), "strides"_a = none,
+        "read_only"_a = false, "owner"_a = none,
+        "A tensor over memory that you vouch for, which is ready on the current stream. Strides count elements. "
+        "`owner` is kept alive until devmat's work on the memory has ended.");
+}
+
+}  // namespace devmat::python

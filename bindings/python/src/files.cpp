@@ -1,0 +1,111 @@
+// The thin layer under devmat/files.py.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include "module.hpp"
+
+namespace devmat::python {
+namespace {
+
+DEVMAT_ANNOTATION(Entries, "list[tuple[str, devmat._core.DType | None, str, tuple[int, ...], int, str | None]]");
+DEVMAT_ANNOTATION(Metadata, "dict[str, str]");
+
+using FileOwner = Owner<devmat_file, devmat_file_release>;
+
+struct File {
+  nb::object memory;  // what a file in memory reads from
+  FileOwner handle;
+};
+
+File open_path(const nb::bytes& path) {
+  return {nb::none(), FileOwner(ask<devmat_file*>(devmat_file_open, path.c_str()))};
+}
+
+File open_memory(const Any& content) {
+  nb::object memory = owned(PyMemoryView_GetContiguous(content.ptr(), PyBUF_READ, 'C'));
+  const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.ptr());
+  FileOwner handle(ask<devmat_file*>(devmat_file_open_memory, view.buf, view.len));
+  return {std::move(memory), std::move(handle)};
+}
+
+Entries entries(const File& self) {
+  const devmat_file* file = self.handle.get();
+  nb::list list;
+  for (int32_t i = 0; i < devmat_file_count(file); ++i) {
+    const devmat_dtype dtype = devmat_file_dtype(file, i);
+    list.append(nb::make_tuple(devmat_file_name(file, i), dtype != 0 ? nb::object(dtype_object(dtype)) : nb::none(),
+                               devmat_file_stored_dtype(file, i),
+                               int_tuple(devmat_file_shape(file, i), devmat_file_ndim(file, i)),
+                               devmat_file_bytes(file, i), devmat_file_problem(file, i)));
+  }
+  return nb::object(list);
+}
+
+Metadata metadata(const File& self) {
+  const devmat_file* file = self.handle.get();
+  nb::dict pairs;
+  for (int32_t i = 0; i < devmat_file_metadata_count(file); ++i) {
+    pairs[devmat_file_metadata_key(file, i)] = devmat_file_metadata_value(file, i);
+  }
+  return nb::object(pairs);
+}
+
+Tensor load_one(const File& self, const std::optional<nb::str>& name, const DeviceLike& device) {
+  const devmat_device on = device_of(device);
+  return Call(current_stream(on)).make(devmat_file_load, self.handle.get(), name ? c_string(*name) : nullptr, on);
+}
+
+std::vector<std::optional<Tensor>> load_all(const File& self, const DeviceLike& device) {
+  const devmat_device on = device_of(device);
+  const int32_t count = devmat_file_count(self.handle.get());
+  std::vector<devmat_tensor*> handles(count);
+  std::vector<std::optional<Tensor>> tensors(count);
+  check(unlocked(devmat_file_load_all, self.handle.get(), on, current_stream(on), handles.data(), count));
+  for (int32_t i = 0; i < count; ++i) {
+    if (handles[i] != nullptr) tensors[i] = Tensor::adopt(handles[i]);
+  }
+  return tensors;
+}
+
+void save_named(const nb::bytes& path, const std::vector<std::pair<nb::str, Tensor>>& tensors,
+                const std::vector<std::pair<nb::str, nb::str>>& pairs, int32_t format, bool compress) {
+  std::vector<const char*> names;
+  std::vector<const devmat_tensor*> handles;
+  for (const auto& [name, tensor] : tensors) {
+    names.push_back(c_string(name));
+    handles.push_back(tensor.get());
+  }
+  std::vector<const char*> keys;
+  std::vector<const char*> values;
+  for (const auto& [key, value] : pairs) {
+    keys.push_back(c_string(key));
+    values.push_back(c_string(value));
+  }
+  const devmat_save_options options = {sizeof(options), format,        compress ? 1 : 0,
+                                       keys.data(),     values.data(), static_cast<int64_t>(keys.size())};
+  Call(tensors.empty() ? nullptr : current_stream(tensors[0].second.device()))
+      .run(devmat_save_named, path.c_str(), names.data(), handles.data(), static_cast<int32_t>(names.size()), &options);
+}
+
+}  // namespace
+
+void bind_files(nb::module_& m) {
+  nb::class_<File>(m, "File")
+      .def_static("open", open_path, "path"_a)
+      .def_static("open_memory", open_memory, "content"_a)
+      .def("format", [](const File& self) { return devmat_file_format(self.handle.get()); })
+      .def("entries", entries)
+      .def("metadata", metadata)
+      .def("load", load_one, "name"_a.none(), "device"_a.none())
+      .def("load_all", load_all, "device"_a.none());
+  m.def(
+      "save",
+      [](const nb::bytes& path, const Tensor& x) {
+        Call(current_stream(x.device())).run(devmat_save, path.c_str(), x.get());
+      },
+      "path"_a, "x"_a);
+  m.def("save_named", save_named, "path"_a, "tensors"_a, "metadata"_a, "format"_a, "compress"_a);
+}
+
+}  // namespace devmat::python

@@ -1,0 +1,19 @@
+// The parts of the module, in the order in which they are added.
+#pragma once
+
+#include "tensor.hpp"
+
+namespace devmat::python {
+
+void bind_dtypes(nb::module_& m);
+void bind_devices(nb::module_& m);
+void bind_streams(nb::module_& m);
+TensorClass bind_tensor(nb::module_& m);
+void bind_transfers(nb::module_& m, TensorClass& tensor);
+void bind_views(nb::module_& m, TensorClass& tensor);
+void bind_numbers(nb::module_& m, TensorClass& tensor);
+void bind_exchange(nb::module_& m, TensorClass& tensor);
+void bind_operations(nb::module_& m, TensorClass& tensor);
+void bind_files(nb::module_& m);
+
+}  // namespace devmat::python

@@ -1,0 +1,27 @@
+// Python's numbers, and nested lists of them, to and from tensors.
+#pragma once
+
+#include "tensor.hpp"
+
+namespace devmat::python {
+
+// A bool, int or float for a number of any library; null for anything else.
+nb::object as_number(nb::handle value);
+
+// The number as the C ABI takes a scalar for that dtype, unless a double would lose some of it.
+std::optional<double> as_double(nb::handle number, devmat_dtype dtype);
+
+// A tensor of 0 dimensions. A value that an integer dtype cannot hold exactly is refused.
+Tensor scalar_tensor(nb::handle number, devmat_dtype dtype, devmat_device device);
+
+// Whether an integer dtype or bool holds the number exactly.
+bool fits(nb::handle number, devmat_dtype dtype);
+
+// `value` as an operand beside `like`. Numbers and lists take its dtype and device, and arrays keep their own. Null if
+// `value` is none of these.
+Tensor try_operand(nb::handle value, const Tensor& like);
+Tensor operand(nb::handle value, const Tensor& like);
+
+nb::object item(const Tensor& tensor);
+
+}  // namespace devmat::python

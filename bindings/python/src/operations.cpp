@@ -1,0 +1,206 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstring>
+
+#include "module.hpp"
+#include "numbers.hpp"
+#include "operators.hpp"
+
+namespace devmat::python {
+namespace {
+
+using Out = std::optional<Tensor>;
+
+struct Operation {
+  const char* name;
+  int32_t code;
+  const char* doc;
+};
+
+constexpr Operation kUnary[] = {
+    {"negative", DEVMAT_UNARY_NEGATE, "-x, for each element."},
+    {"abs", DEVMAT_UNARY_ABS, "The absolute value of each element."},
+    {"relu", DEVMAT_UNARY_RELU, "max(x, 0), for each element."},
+    {"sqrt", DEVMAT_UNARY_SQRT, "The square root of each element of a float tensor."},
+    {"exp", DEVMAT_UNARY_EXP, "The exponential of each element of a float tensor."},
+    {"log", DEVMAT_UNARY_LOG, "The natural logarithm of each element of a float tensor."},
+    {"tanh", DEVMAT_UNARY_TANH, "The hyperbolic tangent of each element of a float tensor."},
+    {"sigmoid", DEVMAT_UNARY_SIGMOID, "1 / (1 + exp(-x)), for each element of a float tensor."},
+};
+
+constexpr Operation kBinary[] = {
+    {"add", DEVMAT_BINARY_ADD, "a + b. Integers wrap around."},
+    {"subtract", DEVMAT_BINARY_SUBTRACT, "a - b. Integers wrap around."},
+    {"multiply", DEVMAT_BINARY_MULTIPLY, "a * b. Integers wrap around."},
+    {"divide", DEVMAT_BINARY_DIVIDE, "a / b. Integers give float64."},
+    {"power", DEVMAT_BINARY_POWER, "a ** b. An integer to a negative power loses its fraction."},
+    {"minimum", DEVMAT_BINARY_MINIMUM, "The smaller of each pair; NaN if either is."},
+    {"maximum", DEVMAT_BINARY_MAXIMUM, "The larger of each pair; NaN if either is."},
+    {"equal", DEVMAT_BINARY_EQUAL, "a == b, for each pair."},
+    {"not_equal", DEVMAT_BINARY_NOT_EQUAL, "a != b, for each pair."},
+    {"less", DEVMAT_BINARY_LESS, "a < b, for each pair."},
+    {"less_equal", DEVMAT_BINARY_LESS_EQUAL, "a <= b, for each pair."},
+    {"greater", DEVMAT_BINARY_GREATER, "a > b, for each pair."},
+    {"greater_equal", DEVMAT_BINARY_GREATER_EQUAL, "a >= b, for each pair."},
+};
+
+constexpr Operation kReductions[] = {
+    {"sum", DEVMAT_REDUCE_SUM, "The sum over some axes, or all. Integers give int64 or uint64."},
+    {"mean", DEVMAT_REDUCE_MEAN, "The mean over some axes, or all. Integers give float64."},
+    {"min", DEVMAT_REDUCE_MIN, "The least element over some axes, or all; NaN if any is."},
+    {"max", DEVMAT_REDUCE_MAX, "The greatest element over some axes, or all; NaN if any is."},
+    {"argmin", DEVMAT_REDUCE_ARGMIN, "The first index of the least element, along an axis or in row-major order."},
+    {"argmax", DEVMAT_REDUCE_ARGMAX, "The first index of the greatest element, along an axis or in row-major order."},
+    {"norm", DEVMAT_REDUCE_NORM, "The Frobenius norm over some axes, or all, with no overflow on the way."},
+};
+
+// The tensor among two operands.
+Tensor leading(nb::handle a, nb::handle b) {
+  if (is_tensor(a.ptr()) || is_tensor(b.ptr())) return nb::borrow<Tensor>(is_tensor(a.ptr()) ? a : b);
+  fail(PyExc_TypeError, "one operand must be a tensor; make one with devmat.tensor()");
+}
+
+Tensor binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
+  const Tensor like = leading(a, b);
+  Tensor result = try_binary(op, a, b, out);
+  return result.is_valid() ? result : operand(like.is(a) ? b : a, like);  // which says what is wrong
+}
+
+Tensor matmul(const Operand& a, const Operand& b, const Out& out) {
+  const Tensor like = leading(a, b);
+  return try_matmul(operand(a, like), operand(b, like), out);
+}
+
+Tensor gemm(const Tensor& a, const Tensor& b, const Tensor& c, double alpha, double beta) {
+  Call(a.get(), b.get()).run(devmat_gemm, alpha, a.get(), b.get(), beta, c.get());
+  return c;
+}
+
+Tensor reduce(devmat_reduce_op op, const Tensor& x, nb::handle axis, bool keepdims, const Out& out) {
+  const Axes axes(axis.is_none() ? nb::tuple() : nb::borrow(axis), x.ndim());
+  return Call(x.get()).make_or_write(out, devmat_reduce, devmat_reduce_into, op, x.get(),
+                                     axis.is_none() ? nullptr : axes.values, axes.count,
+                                     keepdims ? DEVMAT_KEEP_DIMS : 0);
+}
+
+Tensor gelu(const Tensor& x, const nb::str& approximate, const Out& out) {
+  const bool with_tanh = strcmp(c_string(approximate), "tanh") == 0;
+  if (!with_tanh && strcmp(c_string(approximate), "none") != 0) {
+    fail(DEVMAT_ERROR_INVALID_ARGUMENT, "approximate is %R; use 'none' or 'tanh'", approximate.ptr());
+  }
+  return unary(with_tanh ? DEVMAT_UNARY_GELU_TANH : DEVMAT_UNARY_GELU, x, out);
+}
+
+Tensor where(const Tensor& condition, const Operand& a, const Operand& b, const Out& out) {
+  Tensor like;
+  if (is_tensor(a.ptr()) || is_tensor(b.ptr())) {
+    like = leading(a, b);
+  } else {  // the two share the dtype that a list of both would have
+    like = nb::cast<Tensor>(python_function("devmat._convert", "common_tensor")(a, b, Device{condition.device()}));
+  }
+  const Tensor x = operand(a, like);
+  const Tensor y = operand(b, like);
+  return Call(current_stream(condition.device()))
+      .make_or_write(out, devmat_where, devmat_where_into, condition.get(), x.get(), y.get());
+}
+
+Tensor concatenate(const std::vector<Tensor>& tensors, int32_t axis, const Out& out) {
+  if (tensors.empty()) fail(DEVMAT_ERROR_INVALID_ARGUMENT, "there are no tensors to join; give at least one");
+  std::vector<const devmat_tensor*> handles(tensors.size());
+  for (size_t i = 0; i < handles.size(); ++i) handles[i] = tensors[i].get();
+  return Call(current_stream(tensors[0].device()))
+      .make_or_write(out, devmat_concatenate, devmat_concatenate_into, handles.data(),
+                     static_cast<int32_t>(handles.size()), axis);
+}
+
+Tensor gather_rows(const Tensor& x, const Tensor& indices, const Out& out) {
+  return Call(x.get(), indices.get())
+      .make_or_write(out, devmat_gather_rows, devmat_gather_rows_into, x.get(), indices.get());
+}
+
+using Pair = std::pair<Tensor, Tensor>;
+
+Pair top_k(const Tensor& x, int64_t k, int32_t axis, bool largest, const std::optional<Pair>& out) {
+  const uint32_t flags = largest ? 0 : DEVMAT_SMALLEST;
+  const Call call(current_stream(x.device()));
+  if (out) {
+    call.run(devmat_top_k_into, x.get(), k, axis, flags, out->first.get(), out->second.get());
+    return *out;
+  }
+  devmat_tensor* values = nullptr;
+  devmat_tensor* indices = nullptr;
+  check(call.attempt(devmat_top_k, x.get(), k, axis, flags, call.stream(), &values, &indices));
+  return {Tensor::adopt(values), Tensor::adopt(indices)};
+}
+
+}  // namespace
+
+void bind_operations(nb::module_& m, TensorClass& tensor) {
+  const auto out = ("out"_a = nb::none());
+  // devmat.f(x, ...) and x.f(...)
+  const auto both = [&](const char* name, auto function, const auto&... extra) {
+    m.def(name, function, "x"_a, extra...);
+    tensor.def(name, function, extra...);
+  };
+
+  for (const Operation& op : kUnary) {
+    both(
+        op.name, [&op](const Tensor& x, const Out& result) { return unary(op.code, x, result); }, nb::kw_only(), out,
+        op.doc);
+  }
+  both("gelu", gelu, "approximate"_a = "none", nb::kw_only(), out,
+       "The GELU of each element of a float tensor: exact, or with approximate='tanh'.");
+
+  for (const Operation& op : kBinary) {
+    m.def(
+        op.name, [&op](const Operand& a, const Operand& b, const Out& result) { return binary(op.code, a, b, result); },
+        "a"_a, "b"_a, nb::kw_only(), out, op.doc);
+  }
+
+  for (const Operation& op : kReductions) {
+    const auto function = [&op](const Tensor& x, const Ints& axis, const DTypeLike& dtype, bool keepdims,
+                                const Out& result) {
+      return reduce(op.code, dtype.is_none() ? x : cast(x, dtype_of(dtype)), axis, keepdims, result);
+    };
+    both(op.name, function, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false, out,
+         op.doc);
+  }
+  for (const bool all : {false, true}) {
+    // By counting, since the least or greatest of no elements is an error.
+    const auto function = [=](const Tensor& x, const Ints& axis, bool keepdims, const Out& result) {
+      const Tensor marked = all ? binary(DEVMAT_BINARY_EQUAL, x, nb::int_(0), {}) : cast(x, DEVMAT_BOOL);
+      const Tensor count = reduce(DEVMAT_REDUCE_SUM, marked, axis, keepdims, {});
+      return binary(all ? DEVMAT_BINARY_EQUAL : DEVMAT_BINARY_NOT_EQUAL, count, nb::int_(0), result);
+    };
+    both(all ? "all" : "any", function, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false, out,
+         all ? "Whether no element is 0, over some axes or all."
+             : "Whether an element is not 0, over some axes or all.");
+  }
+
+  const auto along_axis = [&](const char* name, decltype(&devmat_softmax) make, decltype(&devmat_softmax_into) into,
+                              const char* doc) {
+    const auto function = [=](const Tensor& x, int32_t axis, const Out& result) {
+      return Call(x.get()).make_or_write(result, make, into, x.get(), axis);
+    };
+    both(name, function, "axis"_a = -1, nb::kw_only(), out, doc);
+  };
+  along_axis("softmax", devmat_softmax, devmat_softmax_into, "exp(x) / sum(exp(x)) along an axis, without overflow.");
+  along_axis("log_softmax", devmat_log_softmax, devmat_log_softmax_into, "The logarithm of softmax().");
+  both("top_k", top_k, "k"_a, "axis"_a = -1, nb::kw_only(), "largest"_a = true, out,
+       "The k largest (or smallest) elements along an axis, in order, and their indices.");
+
+  m.def("matmul", matmul, "a"_a, "b"_a, nb::kw_only(), out,
+        "a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.");
+  m.def("gemm", gemm, "a"_a, "b"_a, "c"_a, nb::kw_only(), "alpha"_a = 1.0, "beta"_a = 0.0,
+        "Set c to alpha * (a @ b) + beta * c, and return it. If beta is 0, c is not read.");
+  m.def("where", where, "condition"_a, "a"_a, "b"_a, nb::kw_only(), out,
+        "a where the bool condition is true, and b elsewhere.");
+  m.def("concatenate", concatenate, "tensors"_a, "axis"_a = 0, nb::kw_only(), out,
+        "Join tensors along an axis that they have.");
+  m.def("gather_rows", gather_rows, "x"_a, "indices"_a, nb::kw_only(), out,
+        "x[indices]. On a GPU, an index out of range is reported by the next wait.");
+}
+
+}  // namespace devmat::python

@@ -1,0 +1,165 @@
+#include "operators.hpp"
+
+#include <cmath>
+
+#include "numbers.hpp"
+
+namespace devmat::python {
+namespace {
+
+Tensor between_tensors(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
+                       const std::optional<Tensor>& out) {
+  return Call(a, b).make_or_write(out, devmat_binary, devmat_binary_into, op, a, b);
+}
+
+Tensor with_double(devmat_binary_op op, const Tensor& tensor, double value, bool on_left,
+                   const std::optional<Tensor>& out) {
+  const Call call(tensor.get());
+  return on_left ? call.make_or_write(out, devmat_scalar_binary, devmat_scalar_binary_into, op, value, tensor.get())
+                 : call.make_or_write(out, devmat_binary_scalar, devmat_binary_scalar_into, op, tensor.get(), value);
+}
+
+Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left,
+                   const std::optional<Tensor>& out) {
+  const devmat_dtype dtype = tensor.dtype();
+  const bool compares = op >= DEVMAT_BINARY_EQUAL && op <= DEVMAT_BINARY_GREATER_EQUAL;
+  if ((compares || op == DEVMAT_BINARY_DIVIDE) && kind_of(dtype) != 'f' && !fits(number, dtype)) {
+    // The result does not have the tensor's dtype, so the number need not fit it: `labels < 0.5`, `bytes / 256`.
+    double value = as_double(number, DEVMAT_FLOAT64).value_or(0);
+    // A whole number that does not fit lies beyond every element, even those that float64 rounds up to it.
+    if (compares && value == std::trunc(value)) value = std::copysign(INFINITY, value);
+    return with_double(op, cast(tensor, DEVMAT_FLOAT64), value, on_left, out);
+  }
+  if (const auto value = as_double(number, dtype)) return with_double(op, tensor, *value, on_left, out);
+  const Tensor exact = scalar_tensor(number, dtype, tensor.device());
+  return on_left ? between_tensors(op, exact.get(), tensor.get(), out)
+                 : between_tensors(op, tensor.get(), exact.get(), out);
+}
+
+// Converts whichever operand is not a tensor, and calls `function` with both handles.
+template <class Function>
+Tensor with_tensors(nb::handle a, nb::handle b, Function function) {
+  if (is_tensor(a.ptr()) && is_tensor(b.ptr())) return function(handle_of(a.ptr()), handle_of(b.ptr()));
+  const auto like = nb::borrow<Tensor>(is_tensor(a.ptr()) ? a : b);
+  const Tensor left = try_operand(a, like);
+  const Tensor right = try_operand(b, like);
+  return left.is_valid() && right.is_valid() ? function(left.get(), right.get()) : Tensor();
+}
+
+template <class Body>
+PyObject* operator_slot(Body&& body) noexcept {
+  return slot<PyObject*>(nullptr, [&] {
+    Tensor result = body();
+    return result.is_valid() ? result.release().ptr() : Py_NewRef(Py_NotImplemented);
+  });
+}
+
+std::optional<Tensor> target(PyObject* self, bool in_place) {
+  return in_place ? std::optional(nb::borrow<Tensor>(self)) : std::nullopt;
+}
+
+template <devmat_binary_op Op, bool InPlace>
+PyObject* arithmetic(PyObject* a, PyObject* b) noexcept {
+  return operator_slot([&] { return try_binary(Op, a, b, target(a, InPlace)); });
+}
+
+template <bool InPlace>
+PyObject* power(PyObject* a, PyObject* b, PyObject* modulus) noexcept {
+  return modulus == Py_None ? arithmetic<DEVMAT_BINARY_POWER, InPlace>(a, b) : Py_NewRef(Py_NotImplemented);
+}
+
+template <bool InPlace>
+PyObject* product(PyObject* a, PyObject* b) noexcept {
+  return operator_slot([&] { return try_matmul(a, b, target(a, InPlace)); });
+}
+
+void require_bool(PyObject* value) {
+  if (!is_tensor(value) || devmat_tensor_dtype(handle_of(value)) == DEVMAT_BOOL) return;
+  fail(DEVMAT_ERROR_DTYPE, "&, |, ^ and ~ take bool tensors, not %s; compare first, as in (x > 0) & (y > 0)",
+       devmat_dtype_name(devmat_tensor_dtype(handle_of(value))));
+}
+
+template <devmat_binary_op Op, bool InPlace>
+PyObject* logic(PyObject* a, PyObject* b) noexcept {
+  return operator_slot([&] {
+    require_bool(a);
+    require_bool(b);
+    return try_binary(Op, a, b, target(a, InPlace));
+  });
+}
+
+PyObject* invert(PyObject* self) noexcept { return logic<DEVMAT_BINARY_EQUAL, false>(self, Py_False); }
+
+template <devmat_unary_op Op>
+PyObject* function_of(PyObject* self) noexcept {
+  return operator_slot([&] { return unary(Op, nb::borrow<Tensor>(self)); });
+}
+
+PyObject* positive(PyObject* self) noexcept { return PyObject_CallMethod(self, "clone", nullptr); }
+
+PyObject* compare(PyObject* a, PyObject* b, int relation) noexcept {
+  // In the order of Py_LT to Py_GE.
+  static constexpr devmat_binary_op kOps[] = {DEVMAT_BINARY_LESS,    DEVMAT_BINARY_LESS_EQUAL,
+                                              DEVMAT_BINARY_EQUAL,   DEVMAT_BINARY_NOT_EQUAL,
+                                              DEVMAT_BINARY_GREATER, DEVMAT_BINARY_GREATER_EQUAL};
+  return operator_slot([&] { return try_binary(kOps[relation], a, b); });
+}
+
+int contains(PyObject* self, PyObject* value) noexcept {
+  return slot(-1, [&] {
+    const Tensor equal = try_binary(DEVMAT_BINARY_EQUAL, self, value);
+    return equal.is_valid() ? PyObject_IsTrue(equal.attr("any")().ptr()) : 0;
+  });
+}
+
+}  // namespace
+
+Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const std::optional<Tensor>& out) {
+  const bool on_left = !is_tensor(a.ptr());
+  if (on_left || !is_tensor(b.ptr())) {
+    const nb::object number = as_number(on_left ? a : b);
+    if (number.is_valid()) return with_number(op, nb::borrow<Tensor>(on_left ? b : a), number, on_left, out);
+  }
+  return with_tensors(a, b, [&](devmat_tensor* x, devmat_tensor* y) { return between_tensors(op, x, y, out); });
+}
+
+Tensor try_matmul(nb::handle a, nb::handle b, const std::optional<Tensor>& out) {
+  const auto into = [](devmat_tensor* x, devmat_tensor* y, devmat_tensor* result, devmat_stream* stream) {
+    return devmat_gemm(1, x, y, 0, result, stream);
+  };
+  return with_tensors(a, b, [&](devmat_tensor* x, devmat_tensor* y) {
+    return Call(x, y).make_or_write(out, devmat_matmul, into, x, y);
+  });
+}
+
+Tensor unary(devmat_unary_op op, const Tensor& x, const std::optional<Tensor>& out) {
+  return Call(x.get()).make_or_write(out, devmat_unary, devmat_unary_into, op, x.get());
+}
+
+void add_operator_slots(std::vector<PyType_Slot>& slots) {
+#define DEVMAT_OPERATOR(plain, in_place, function, op) \
+  type_slot(plain, function<op, false>), type_slot(in_place, function<op, true>)
+  const PyType_Slot operators[] = {
+      DEVMAT_OPERATOR(Py_nb_add, Py_nb_inplace_add, arithmetic, DEVMAT_BINARY_ADD),
+      DEVMAT_OPERATOR(Py_nb_subtract, Py_nb_inplace_subtract, arithmetic, DEVMAT_BINARY_SUBTRACT),
+      DEVMAT_OPERATOR(Py_nb_multiply, Py_nb_inplace_multiply, arithmetic, DEVMAT_BINARY_MULTIPLY),
+      DEVMAT_OPERATOR(Py_nb_true_divide, Py_nb_inplace_true_divide, arithmetic, DEVMAT_BINARY_DIVIDE),
+      DEVMAT_OPERATOR(Py_nb_and, Py_nb_inplace_and, logic, DEVMAT_BINARY_MULTIPLY),
+      DEVMAT_OPERATOR(Py_nb_or, Py_nb_inplace_or, logic, DEVMAT_BINARY_ADD),
+      DEVMAT_OPERATOR(Py_nb_xor, Py_nb_inplace_xor, logic, DEVMAT_BINARY_NOT_EQUAL),
+      type_slot(Py_nb_power, power<false>),
+      type_slot(Py_nb_inplace_power, power<true>),
+      type_slot(Py_nb_matrix_multiply, product<false>),
+      type_slot(Py_nb_inplace_matrix_multiply, product<true>),
+      type_slot(Py_nb_negative, function_of<DEVMAT_UNARY_NEGATE>),
+      type_slot(Py_nb_absolute, function_of<DEVMAT_UNARY_ABS>),
+      type_slot(Py_nb_positive, positive),
+      type_slot(Py_nb_invert, invert),
+      type_slot(Py_tp_richcompare, compare),
+      type_slot(Py_sq_contains, contains),
+  };
+#undef DEVMAT_OPERATOR
+  slots.insert(slots.end(), std::begin(operators), std::end(operators));
+}
+
+}  // namespace devmat::python

@@ -1,0 +1,88 @@
+"""Files, beside NumPy and the safetensors package."""
+
+import json
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import devmat as dm
+from support import DTYPES, assert_same
+
+ARRAYS = {f"layer/{dtype}": np.arange(6).reshape(2, 3).astype(dtype) for dtype in DTYPES}
+
+
+def test_npy(device: dm.Device, tmp_path: Path) -> None:
+    path = tmp_path / "é.npy"
+    array = np.arange(6.0).reshape(2, 3)
+    dm.save(path, dm.tensor(array, device=device).T)
+    np.testing.assert_array_equal(np.load(path), array.T)
+    np.save(path, np.asfortranarray(array.astype(">f8")))
+    loaded = dm.load(str(path), device=device)
+    assert loaded.device == device
+    assert_same(loaded, array)
+    assert_same(dm.load(path.read_bytes()), array)
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_npz(device: dm.Device, tmp_path: Path, compress: bool) -> None:
+    path = tmp_path / "a.npz"
+    dm.save(path, {name: dm.tensor(array, device=device) for name, array in ARRAYS.items()}, compress=compress)
+    with np.load(path) as theirs, device:
+        ours = dm.load(path)
+        assert list(theirs) == list(ours) == list(ARRAYS)
+        for name, array in ARRAYS.items():
+            assert_same(ours[name], array)
+            assert ours[name].device == device and np.array_equal(theirs[name], array)
+
+
+def test_safetensors(device: dm.Device, tmp_path: Path) -> None:
+    safetensors = pytest.importorskip("safetensors.numpy")
+    path = tmp_path / "a.safetensors"
+    dm.save(path, ARRAYS)
+    np.testing.assert_equal(safetensors.load_file(path), ARRAYS)
+    safetensors.save_file(ARRAYS, path, metadata={"by": "é"})
+    with dm.File(path) as file:
+        assert (file.format, file.metadata, set(file)) == ("safetensors", {"by": "é"}, set(ARRAYS))
+        info = file["layer/int16"]
+        assert (info.dtype, info.stored_dtype, info.shape, info.nbytes) == (dm.int16, "I16", (2, 3), 12)
+        assert_same(file.load("layer/bool", device), ARRAYS["layer/bool"])
+    with pytest.raises(dm.StateError, match="closed"):
+        file.load("layer/bool")
+    dm.save(tmp_path / "no-suffix", {"x": [1, 2]}, metadata={"a": "b"}, format="safetensors")
+    assert dm.File(tmp_path / "no-suffix").metadata == {"a": "b"}
+
+
+def test_an_unsupported_tensor_does_not_stop_the_others() -> None:
+    entries = {
+        "odd": {"dtype": "F8_E4M3", "shape": [1], "data_offsets": [0, 1]},
+        "plain": {"dtype": "U8", "shape": [1], "data_offsets": [1, 2]},
+    }
+    header = json.dumps(entries).encode()
+    content = struct.pack("<Q", len(header)) + header + b"\1\2"
+    with pytest.warns(UserWarning, match="odd.*F8_E4M3"):
+        assert {name: x.tolist() for name, x in dm.load(content).items()} == {"plain": [2]}
+    assert dm.File(content)["odd"].dtype is None
+
+
+def test_errors(tmp_path: Path) -> None:
+    path = tmp_path / "a.npz"
+    with pytest.raises(FileNotFoundError, match=r"a\.npz"):
+        dm.load(path)
+    with pytest.raises(ValueError, match="HTML"):
+        dm.load(b"<!DOCTYPE html><html></html>")
+    with pytest.raises(ValueError, match="dict"):
+        dm.save(path, dm.ones(1))
+    with pytest.raises(ValueError, match="NUL"):
+        dm.save(f"{path}\0.npy", dm.ones(1))
+    with pytest.raises(ValueError, match="NUL"):
+        dm.save(path, {"a\0b": dm.ones(1)})
+    with pytest.raises(TypeError, match="strings"):
+        dm.save(path, {1: dm.ones(1)})  # type: ignore[dict-item]
+    with pytest.raises(OSError, match="missing"):
+        dm.save(tmp_path / "missing/a.npy", dm.ones(1))
+    assert list(tmp_path.iterdir()) == []
+    dm.save(path, {"x": dm.ones(1)})
+    with pytest.raises(KeyError, match="y"):
+        dm.load(path, name="y")
