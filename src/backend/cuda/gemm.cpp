@@ -1,7 +1,5 @@
 #include "backend/cuda/execute.hpp"
 #include "backend/cuda/fused_gemm.hpp"
-#include "backend/cuda/kernels/activation.hpp"
-#include "backend/cuda/widen.hpp"
 
 namespace devmat::cuda {
 namespace {
@@ -35,20 +33,18 @@ bool try_unfused(CudaStream& stream, BlasProduct product, const Gemm& gemm) {
 }
 
 void apply_activation(CudaStream& stream, const BlasProduct& product, const Gemm& gemm) {
-  const int64_t size = product.batch * product.n * product.m;
-  const bool dense =
-      product.c.leading == product.m && (product.batch == 1 || product.c.batch_stride == product.n * product.m);
-  const Loop<1> loop = dense ? Loop<1>{1, {size}, {product.c.data}, {{1}}}
-                             : Loop<1>{3,
-                                       {product.batch, product.n, product.m},
-                                       {product.c.data},
-                                       {{product.c.batch_stride, product.c.leading, 1}}};
-  Activate work{loop, item_size(gemm.output), gemm.output, gemm.activation};
-  if (Loop<1> wide = loop; widen_items(wide, work.item_size) == 16) {
-    work.loop = wide;
-    work.item_size = 16;
+  const BlasProduct::Matrix& c = product.c;
+  Loop<2> loop{3,
+               {product.batch, product.n, product.m},
+               {c.data, c.data},
+               {{c.batch_stride, c.leading, 1}, {c.batch_stride, c.leading, 1}}};
+  if (c.leading == product.m && (product.batch == 1 || c.batch_stride == product.n * product.m)) {
+    loop = {1, {loop.size()}, {c.data, c.data}, {{1}, {1}}};
   }
-  stream.launch("activate_in_place", stream.blocks_for(work.loop.size(), kActivateThreads), kActivateThreads, work);
+  const UnaryOp op = gemm.activation == Activation::kRelu   ? UnaryOp::kRelu
+                     : gemm.activation == Activation::kGelu ? UnaryOp::kGelu
+                                                            : UnaryOp::kGeluTanh;
+  execute(stream, Unary{loop, op, gemm.output});
 }
 
 // Fuses as much as cuBLASLt can. False if the product is left to our own kernel.

@@ -43,7 +43,7 @@ if(DEVMAT_WERROR)
 endif()
 add_custom_command(OUTPUT "${fatbin}"
   COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin -std=c++20 --expt-relaxed-constexpr -arch=compute_${oldest} ${codes}
-          -Xfatbin=-compress-all -Wno-deprecated-gpu-targets ${warnings} ${include_directories}
+          --threads=0 -Xfatbin=-compress-all -Wno-deprecated-gpu-targets ${warnings} ${include_directories}
           -MD -MF "${fatbin}.d" -o "${fatbin}" "${CMAKE_CURRENT_BINARY_DIR}/all.cu"
   DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/all.cu"
   DEPFILE "${fatbin}.d"
