@@ -103,7 +103,7 @@ TEST(Diagnosis, EachFailureToStartHasItsOwnAdvice) {
                                                        {"INIT_ERROR=804", "forward-compatibility"},
                                                        {"INIT_ERROR=805", "MPS daemon"},
                                                        {"INIT_ERROR=999", "kernel's log"},
-                                                       {"INIT_ERROR=12345", "12345"},
+                                                       {"INIT_ERROR=997", "997"},
                                                        {"RETAIN_ERROR=46", "exclusive"},
                                                        {"RETAIN_ERROR=2", "no room"},
                                                        {"MODULE_ERROR=209", "DEVMAT_CUDA_ARCHITECTURES"},

@@ -72,12 +72,15 @@ find_path(DEVMAT_NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV D
 if(DEVMAT_NVML_INCLUDE_DIR)
   cuda_double_library(cuda_double_nvml nvidia-ml .1 SOURCES nvml/*.cpp USES cuda_double_core)
   target_include_directories(cuda_double_nvml SYSTEM PRIVATE "${DEVMAT_NVML_INCLUDE_DIR}")
+  # devmat declares NVML's functions itself, with the same layout but other type names.
+  target_compile_options(cuda_double_nvml PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 else()
   message(STATUS "devmat: no nvml.h, so the test double has no NVML and the tests that need it will skip "
                  "(pip install --target .deps/nvml nvidia-nvml-dev)")
 endif()
 
-devmat_test_program(cuda_double SOURCES selftest/*.cpp USES cuda_double_options cuda_double_driver cuda_double_cublas13
-                    devmat_cuda_kernels devmat_internal)
+string(REGEX REPLACE "^1[4-9]$" 13 selftest_major ${CUDAToolkit_VERSION_MAJOR})
+devmat_test_program(cuda_double SOURCES selftest/*.cpp USES cuda_double_options cuda_double_driver
+                    cuda_double_cublas${selftest_major} devmat_cuda_kernels devmat_internal)
 add_test(NAME cuda_double COMMAND cuda_double_test)
 set_tests_properties(cuda_double PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -5,7 +5,7 @@
 // The part of nvml.h that we use, declared here because some CUDA toolkits come without that header.
 namespace devmat::cuda::nvml {
 
-using Handle = struct Card*;
+using Handle = struct Opaque*;
 using Result = int;
 inline constexpr Result kSuccess = 0;
 inline constexpr Result kInsufficientSize = 7;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cublas_api.h>
+#include <cublas_v2.h>
 
 #include "core/entry.hpp"
 #include "core/stream.hpp"

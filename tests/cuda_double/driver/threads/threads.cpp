@@ -148,8 +148,9 @@ class CrashNote {
   }
 
   static void note(int signal) {
-    const char* const cause =
-        signal == SIGILL ? ": a misaligned access\n" : ": memory that is out of bounds, freed or on another device\n";
+    const char* const cause = signal == SIGILL
+                                  ? ": a misaligned access\n"
+                                  : ": memory that is out of bounds, misaligned, freed or on another device\n";
     for (const char* part : {"CUDA test double: crash while running kernel ", engine.kernel->name, cause}) {
       if (write(STDERR_FILENO, part, strlen(part)) < 0) break;
     }
