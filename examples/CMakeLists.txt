@@ -14,3 +14,14 @@ foreach(project ${projects})
   get_filename_component(folder "${project}" DIRECTORY)
   add_subdirectory("${folder}")
 endforeach()
+
+# nvcc compiles the one CUDA file, which spares the project CMake's CUDA language and its checks.
+if(DEVMAT_WITH_CUDA AND TARGET CUDA::cudart_static)
+  add_custom_command(OUTPUT own_kernel.o
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -c -std=c++17 -Xcompiler=-fPIC -Wno-deprecated-gpu-targets
+            "-I${PROJECT_SOURCE_DIR}/include" -o own_kernel.o "${CMAKE_CURRENT_SOURCE_DIR}/own_kernel.cu"
+    DEPENDS own_kernel.cu VERBATIM)
+  add_executable(example_own_kernel own_kernel.o)
+  set_target_properties(example_own_kernel PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(example_own_kernel PRIVATE devmat::devmat CUDA::cudart_static)
+endif()
