@@ -26,6 +26,7 @@ endfunction()
 # Runs a program as the test `name`, and again on two devices of the CUDA test double, where that is built.
 function(devmat_test_on_each_machine name program)
   add_test(NAME ${name} COMMAND ${program} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS each_machine)  # what ./dev gpu-check runs on real cards
   if(DEVMAT_WITH_CUDA AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_dependencies(${program} cuda_double)
     add_test(NAME ${name}.on_the_double COMMAND ${program} ${ARGN})

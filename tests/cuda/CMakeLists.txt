@@ -7,7 +7,7 @@ set(double "${PROJECT_BINARY_DIR}/cuda_double")
 file(GLOB nvml_wheel "${PROJECT_SOURCE_DIR}/.deps/nvml/nvidia/*/lib")
 set(folders HINTS "${CUDAToolkit_LIBRARY_DIR}" ${nvml_wheel} PATH_SUFFIXES stubs)
 find_library(DEVMAT_REAL_DRIVER_STUB stubs/libcuda.so ${folders})
-find_library(DEVMAT_REAL_CUBLAS cublas ${folders})
+find_library(DEVMAT_REAL_CUBLAS cublas HINTS "${CUDAToolkit_LIBRARY_DIR}")
 find_library(DEVMAT_REAL_NVML NAMES libnvidia-ml.so libnvidia-ml.so.1 ${folders})
 
 devmat_test_program(cuda SOURCES *.cpp USES devmat_test_support devmat_internal)
@@ -21,3 +21,12 @@ add_test(NAME cuda.kernels COMMAND cuda_test --gtest_filter=On/*)
 add_test(NAME conformance.without_cublas COMMAND conformance_test "--gtest_filter=*Gemm*/gpu0:*Matmul*/gpu0:*Linear*/gpu0")
 set_tests_properties(cuda.kernels conformance.without_cublas PROPERTIES
                      ENVIRONMENT "LD_LIBRARY_PATH=${double};DEVMAT_CUBLAS=off" FAIL_REGULAR_EXPRESSION SKIPPED)
+
+# These benchmarks fetch nothing, so they are built with the tests even when the others are not.
+if(NOT DEVMAT_BUILD_BENCH)
+  add_subdirectory("${PROJECT_SOURCE_DIR}/bench/gpu" bench)
+endif()
+if(TARGET bench_gpu)
+  add_test(NAME cuda.benchmark_runs COMMAND bench_gpu --small)
+  set_tests_properties(cuda.benchmark_runs PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${double}")
+endif()

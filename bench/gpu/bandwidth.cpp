@@ -1,0 +1,67 @@
+// Kernels that only move memory, beside the driver's own copy. Each is charged for the bytes that it must read and
+// write.
+#include <cuda.h>
+
+#include <cstdio>
+
+#include "timing.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kTarget = 0.85;
+
+struct Case {
+  const char* name;
+  double passes;  // bytes moved, in units of one float32 operand
+  Call call;
+};
+
+}  // namespace
+
+void compare_bandwidth(const Setup& setup) {
+  using namespace devmat;
+  const int64_t n = setup.small ? 64 : 8192;  // 256 MiB an operand: beyond any card's cache
+  const Stream& stream = setup.stream;
+  const Tensor x = normal(0, 1, 1, {n, n}, DType::float32, setup.device, stream);
+  const Tensor y = normal(0, 1, 2, {n, n}, DType::float32, setup.device, stream);
+  const Tensor out = empty({n, n}, DType::float32, setup.device, stream);
+  const Tensor half = empty({n, n}, DType::float16, setup.device, stream);
+  const Tensor line = empty({n}, DType::float32, setup.device, stream);
+  const Tensor scalar = empty({}, DType::float32, setup.device, stream);
+  const Tensor row = y.select(0, 0);
+  const Tensor transposed = x.transpose();
+  const Tensor left_half = out.slice(1, 0, n / 2);
+  const Tensor right_half = x.slice(1, n / 2, n);
+
+  const auto from = reinterpret_cast<CUdeviceptr>(x.access(Access::read, stream));
+  const auto to = reinterpret_cast<CUdeviceptr>(out.access(Access::write, stream));
+  const Call copy = [&] {
+    check_code(cuMemcpyDtoDAsync(to, from, x.bytes(), static_cast<CUstream>(stream.native())), "cuMemcpyDtoDAsync");
+  };
+  const Case cases[] = {
+      {"fill", 1, [&] { out.fill(1.5, stream); }},
+      {"copy of a slice", 1, [&] { left_half.copy_from(right_half, stream); }},
+      {"transpose", 2, [&] { out.copy_from(transposed, stream); }},
+      {"cast to float16", 1.5, [&] { cast_into(x, half, stream); }},
+      {"add", 3, [&] { binary_into(DEVMAT_BINARY_ADD, x, y, out, stream); }},
+      {"add a row", 2, [&] { binary_into(DEVMAT_BINARY_ADD, x, row, out, stream); }},
+      {"exp", 2, [&] { unary_into(DEVMAT_UNARY_EXP, x, out, stream); }},
+      {"sum", 1, [&] { reduce_into(DEVMAT_REDUCE_SUM, x, {}, scalar, stream); }},
+      {"sum of each row", 1, [&] { reduce_into(DEVMAT_REDUCE_SUM, x, 1, line, stream); }},
+      {"sum of each column", 1, [&] { reduce_into(DEVMAT_REDUCE_SUM, x, 0, line, stream); }},
+      {"norm", 1, [&] { reduce_into(DEVMAT_REDUCE_NORM, x, {}, scalar, stream); }},
+      {"softmax", 2, [&] { softmax_into(x, 1, out, stream); }},
+  };
+  std::printf("\n%-20s %12s %12s %7s\n", "kernel", "devmat GB/s", "copy GB/s", "ratio");
+  for (const Case& one : cases) {
+    const auto [ours, peer] = compare(setup, Clock::kDevice, one.call, copy);
+    const double gigabytes = static_cast<double>(x.bytes()) / 1e9;
+    const double our_rate = one.passes * gigabytes / ours;
+    const double peer_rate = 2 * gigabytes / peer;
+    std::printf("%-20s %12.1f %12.1f %7.3f  %s\n", one.name, our_rate, peer_rate, our_rate / peer_rate,
+                verdict(setup, our_rate >= kTarget * peer_rate));
+  }
+}
+
+}  // namespace bench
