@@ -63,6 +63,16 @@ else
   printf '\n%s has no PyTorch with CUDA, so there is no comparison with it.\n' "$python"
 fi
 
+test_python() {
+  cmake $build -DDEVMAT_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$(command -v "$python")" && make_targets devmat_python &&
+    PYTHONPATH=$PWD/$build/python "$python" -m pytest -q -m gpu
+}
+if "$python" -c 'import hypothesis, nanobind, numpy, pytest' 2>/dev/null; then
+  step "the Python package, and its exchange with PyTorch and CuPy" test_python
+else
+  printf '\n%s lacks hypothesis, nanobind, numpy or pytest, so the Python package is not tested.\n' "$python"
+fi
+
 echo
 if [ ${#failed[@]} -gt 0 ]; then refuse "these steps failed:$(printf '\n  %s' "${failed[@]}")"; fi
 echo "gpu-check: passed on $DEVMAT_TEST_EXPECT_GPUS GPU(s). The benchmarks above say which speed targets were met."
