@@ -99,7 +99,7 @@ def main() -> int:
             for first in range(0, len(files), MOST_TOGETHER)
         ]
         groups.sort(key=lambda group: -len(group[0]))
-        failed = sum(pool.map(lambda group: failures(*group, stamps), groups))
+        failed = sum(pool.map(lambda group: failures(group[0], group[1], stamps), groups))
     print(f"clang-tidy checked {len(setups)} files, and found {'faults' if failed else 'nothing'}")
     return 1 if failed or not setups else 0
 
