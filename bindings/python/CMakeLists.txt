@@ -11,12 +11,14 @@ set(package "${PROJECT_BINARY_DIR}/python/devmat")
 
 devmat_glob(sources src/*.cpp)
 nanobind_add_module(devmat_python_core NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
+get_target_property(nanobind_library devmat_python_core LINK_LIBRARIES) # its name varies between versions
+list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
 target_link_libraries(devmat_python_core PRIVATE devmat::devmat devmat_warnings)
 set_target_properties(devmat_python_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
                       INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/lib")
 # Only the operators are worth the time that full optimisation takes.
 target_compile_options(devmat_python_core PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-target_compile_options(nanobind-static PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_compile_options(${nanobind_library} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 set_source_files_properties(src/operators.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 misjudges nanobind's conversion of a std::optional<bool>.
