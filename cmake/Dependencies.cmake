@@ -1,8 +1,6 @@
 # Build-time dependencies: found on the system first, and fetched otherwise.
 include(FetchContent)
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
-endif()
+set(CMAKE_POLICY_DEFAULT_CMP0135 NEW)  # a variable, because a policy set here would end with this file
 
 find_package(Threads REQUIRED)
 
