@@ -38,7 +38,7 @@ def _signature(parameters: tuple[Variable, ...], result: Type) -> str:
 
 def _struct(struct: Struct) -> str:
     if struct.fields is None:
-        return f"#[repr(C)]\npub struct {struct.name} {{ _opaque: [u8; 0] }}\n"
+        return f"#[repr(C)]\n#[derive(Debug)]\npub struct {struct.name} {{ _opaque: [u8; 0] }}\n"
     fields = "".join(f"    pub {_variable(field)},\n" for field in struct.fields)
     return f"#[repr(C)]\n#[derive(Clone, Copy, Debug)]\npub struct {struct.name} {{\n{fields}}}\n"
 

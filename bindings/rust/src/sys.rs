@@ -1,0 +1,269 @@
+//! The C interface, one to one. The C reference describes each item.
+// scripts/abi/generate.py writes this file from the headers.
+#![allow(missing_docs, non_camel_case_types)]
+
+use std::ffi::{c_char, c_void};
+
+pub type devmat_status = i32;
+pub type devmat_device = u32;
+pub type devmat_dtype = i32;
+pub type devmat_unary_op = i32;
+pub type devmat_binary_op = i32;
+pub type devmat_reduce_op = i32;
+
+pub const DEVMAT_OK: devmat_status = 0;
+pub const DEVMAT_ERROR_INVALID_ARGUMENT: devmat_status = 1;
+pub const DEVMAT_ERROR_SHAPE: devmat_status = 2;
+pub const DEVMAT_ERROR_DTYPE: devmat_status = 3;
+pub const DEVMAT_ERROR_INDEX: devmat_status = 4;
+pub const DEVMAT_ERROR_DEVICE_MISMATCH: devmat_status = 5;
+pub const DEVMAT_ERROR_NO_DEVICE: devmat_status = 6;
+pub const DEVMAT_ERROR_OUT_OF_MEMORY: devmat_status = 7;
+pub const DEVMAT_ERROR_DEVICE: devmat_status = 8;
+pub const DEVMAT_ERROR_DEVICE_LOST: devmat_status = 9;
+pub const DEVMAT_ERROR_UNSUPPORTED: devmat_status = 10;
+pub const DEVMAT_ERROR_STATE: devmat_status = 11;
+pub const DEVMAT_ERROR_NOT_FOUND: devmat_status = 12;
+pub const DEVMAT_ERROR_IO: devmat_status = 13;
+pub const DEVMAT_ERROR_FORMAT: devmat_status = 14;
+pub const DEVMAT_ERROR_INTERNAL: devmat_status = 15;
+pub const DEVMAT_ABI_VERSION: i32 = 1;
+pub const DEVMAT_DEVICE_INVALID: devmat_device = 0;
+pub const DEVMAT_FLOAT32: devmat_dtype = 1;
+pub const DEVMAT_FLOAT64: devmat_dtype = 2;
+pub const DEVMAT_FLOAT16: devmat_dtype = 3;
+pub const DEVMAT_BFLOAT16: devmat_dtype = 4;
+pub const DEVMAT_INT8: devmat_dtype = 5;
+pub const DEVMAT_INT16: devmat_dtype = 6;
+pub const DEVMAT_INT32: devmat_dtype = 7;
+pub const DEVMAT_INT64: devmat_dtype = 8;
+pub const DEVMAT_UINT8: devmat_dtype = 9;
+pub const DEVMAT_UINT16: devmat_dtype = 10;
+pub const DEVMAT_UINT32: devmat_dtype = 11;
+pub const DEVMAT_UINT64: devmat_dtype = 12;
+pub const DEVMAT_BOOL: devmat_dtype = 13;
+pub const DEVMAT_MAX_DIMS: i32 = 8;
+pub const DEVMAT_READ_ONLY: u32 = 1;
+pub const DEVMAT_CONTIGUOUS: u32 = 2;
+pub const DEVMAT_PINNED: u32 = 4;
+pub const DEVMAT_ACCESS_READ: i32 = 1;
+pub const DEVMAT_ACCESS_WRITE: i32 = 2;
+pub const DEVMAT_DLPACK_NO_SYNC: u32 = 1;
+pub const DEVMAT_UNARY_NEGATE: devmat_unary_op = 1;
+pub const DEVMAT_UNARY_ABS: devmat_unary_op = 2;
+pub const DEVMAT_UNARY_RELU: devmat_unary_op = 3;
+pub const DEVMAT_UNARY_SQRT: devmat_unary_op = 4;
+pub const DEVMAT_UNARY_EXP: devmat_unary_op = 5;
+pub const DEVMAT_UNARY_LOG: devmat_unary_op = 6;
+pub const DEVMAT_UNARY_TANH: devmat_unary_op = 7;
+pub const DEVMAT_UNARY_SIGMOID: devmat_unary_op = 8;
+pub const DEVMAT_UNARY_GELU: devmat_unary_op = 9;
+pub const DEVMAT_UNARY_GELU_TANH: devmat_unary_op = 10;
+pub const DEVMAT_BINARY_ADD: devmat_binary_op = 1;
+pub const DEVMAT_BINARY_SUBTRACT: devmat_binary_op = 2;
+pub const DEVMAT_BINARY_MULTIPLY: devmat_binary_op = 3;
+pub const DEVMAT_BINARY_DIVIDE: devmat_binary_op = 4;
+pub const DEVMAT_BINARY_POWER: devmat_binary_op = 5;
+pub const DEVMAT_BINARY_MINIMUM: devmat_binary_op = 6;
+pub const DEVMAT_BINARY_MAXIMUM: devmat_binary_op = 7;
+pub const DEVMAT_BINARY_EQUAL: devmat_binary_op = 8;
+pub const DEVMAT_BINARY_NOT_EQUAL: devmat_binary_op = 9;
+pub const DEVMAT_BINARY_LESS: devmat_binary_op = 10;
+pub const DEVMAT_BINARY_LESS_EQUAL: devmat_binary_op = 11;
+pub const DEVMAT_BINARY_GREATER: devmat_binary_op = 12;
+pub const DEVMAT_BINARY_GREATER_EQUAL: devmat_binary_op = 13;
+pub const DEVMAT_FORMAT_NPY: i32 = 1;
+pub const DEVMAT_FORMAT_NPZ: i32 = 2;
+pub const DEVMAT_FORMAT_SAFETENSORS: i32 = 3;
+pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
+pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
+pub const DEVMAT_REDUCE_MIN: devmat_reduce_op = 3;
+pub const DEVMAT_REDUCE_MAX: devmat_reduce_op = 4;
+pub const DEVMAT_REDUCE_ARGMIN: devmat_reduce_op = 5;
+pub const DEVMAT_REDUCE_ARGMAX: devmat_reduce_op = 6;
+pub const DEVMAT_REDUCE_NORM: devmat_reduce_op = 7;
+pub const DEVMAT_KEEP_DIMS: u32 = 1;
+pub const DEVMAT_SMALLEST: u32 = 1;
+pub const DEVMAT_STREAM_TF32: u32 = 1;
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_tensor { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_stream { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct DLManagedTensorVersioned { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct DLManagedTensor { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_file { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_save_options {
+    pub struct_size: usize,
+    pub format: i32,
+    pub compress: i32,
+    pub metadata_keys: *const *const c_char,
+    pub metadata_values: *const *const c_char,
+    pub metadata_count: i64,
+}
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_graph { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_event { _opaque: [u8; 0] }
+
+unsafe extern "C" {
+    pub fn devmat_last_error() -> *const c_char;
+    pub fn devmat_status_name(status: devmat_status) -> *const c_char;
+    pub fn devmat_string_release(text: *mut c_char);
+    pub fn devmat_version() -> *const c_char;
+    pub fn devmat_abi_version() -> i32;
+    pub fn devmat_cpu() -> devmat_device;
+    pub fn devmat_gpu(index: i32) -> devmat_device;
+    pub fn devmat_num_gpus() -> i32;
+    pub fn devmat_try_gpu(index: i32) -> devmat_device;
+    pub fn devmat_try_all_gpus(devices: *mut devmat_device, capacity: i32, count: *mut i32) -> devmat_status;
+    pub fn devmat_best_device(bytes: usize) -> devmat_device;
+    pub fn devmat_gpu_diagnosis(out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_default_device() -> devmat_device;
+    pub fn devmat_set_default_device(device: devmat_device) -> devmat_status;
+    pub fn devmat_device_parse(text: *const c_char, out: *mut devmat_device) -> devmat_status;
+    pub fn devmat_device_format(device: devmat_device, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_device_index(device: devmat_device) -> i32;
+    pub fn devmat_device_get_int(device: devmat_device, key: *const c_char, out: *mut i64) -> devmat_status;
+    pub fn devmat_device_get_text(device: devmat_device, key: *const c_char, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_device_reset_statistics(device: devmat_device) -> devmat_status;
+    pub fn devmat_device_set_strict(device: devmat_device, strict: i32) -> devmat_status;
+    pub fn devmat_device_processes(device: devmat_device, pids: *mut i64, bytes: *mut i64, capacity: i32, count: *mut i32) -> devmat_status;
+    pub fn devmat_set_num_threads(count: i32) -> devmat_status;
+    pub fn devmat_dtype_name(dtype: devmat_dtype) -> *const c_char;
+    pub fn devmat_dtype_size(dtype: devmat_dtype) -> usize;
+    pub fn devmat_tensor_empty(shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_zeros(shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_ones(shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_full(value: f64, shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_full_into(value: f64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_empty_pinned(shape: *const i64, ndim: i32, dtype: devmat_dtype, peer: devmat_device, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_from_host(data: *const c_void, bytes: usize, shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_wrap(data: *mut c_void, shape: *const i64, strides: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, flags: u32, release: Option<unsafe extern "C" fn(_: *mut c_void)>, context: *mut c_void, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_retain(t: *mut devmat_tensor);
+    pub fn devmat_tensor_release(t: *mut devmat_tensor);
+    pub fn devmat_tensor_device(t: *const devmat_tensor) -> devmat_device;
+    pub fn devmat_tensor_dtype(t: *const devmat_tensor) -> devmat_dtype;
+    pub fn devmat_tensor_flags(t: *const devmat_tensor) -> u32;
+    pub fn devmat_tensor_ndim(t: *const devmat_tensor) -> i32;
+    pub fn devmat_tensor_size(t: *const devmat_tensor) -> i64;
+    pub fn devmat_tensor_shape(t: *const devmat_tensor) -> *const i64;
+    pub fn devmat_tensor_strides(t: *const devmat_tensor) -> *const i64;
+    pub fn devmat_tensor_data(t: *const devmat_tensor) -> *mut c_void;
+    pub fn devmat_tensor_access(t: *const devmat_tensor, access: i32, stream: *mut devmat_stream, out: *mut *mut c_void) -> devmat_status;
+    pub fn devmat_tensor_from_dlpack(managed: *mut DLManagedTensorVersioned, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_from_dlpack_legacy(managed: *mut DLManagedTensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_to_dlpack(t: *const devmat_tensor, flags: u32, stream: *mut devmat_stream, out: *mut *mut DLManagedTensorVersioned) -> devmat_status;
+    pub fn devmat_tensor_to_dlpack_legacy(t: *const devmat_tensor, flags: u32, stream: *mut devmat_stream, out: *mut *mut DLManagedTensor) -> devmat_status;
+    pub fn devmat_dlpack_release(managed: *mut DLManagedTensorVersioned);
+    pub fn devmat_dlpack_release_legacy(managed: *mut DLManagedTensor);
+    pub fn devmat_tensor_cast(t: *const devmat_tensor, dtype: devmat_dtype, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_cast_into(t: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_unary(op: devmat_unary_op, x: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_unary_into(op: devmat_unary_op, x: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_binary(op: devmat_binary_op, a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_binary_into(op: devmat_binary_op, a: *const devmat_tensor, b: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_binary_scalar(op: devmat_binary_op, a: *const devmat_tensor, b: f64, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_binary_scalar_into(op: devmat_binary_op, a: *const devmat_tensor, b: f64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_scalar_binary(op: devmat_binary_op, a: f64, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_scalar_binary_into(op: devmat_binary_op, a: f64, b: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_where(condition: *const devmat_tensor, a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_where_into(condition: *const devmat_tensor, a: *const devmat_tensor, b: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_load(path: *const c_char, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_file_open(path: *const c_char, out: *mut *mut devmat_file) -> devmat_status;
+    pub fn devmat_file_open_memory(data: *const c_void, bytes: usize, out: *mut *mut devmat_file) -> devmat_status;
+    pub fn devmat_file_release(file: *mut devmat_file);
+    pub fn devmat_file_format(file: *const devmat_file) -> i32;
+    pub fn devmat_file_count(file: *const devmat_file) -> i32;
+    pub fn devmat_file_name(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_dtype(file: *const devmat_file, index: i32) -> devmat_dtype;
+    pub fn devmat_file_stored_dtype(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_ndim(file: *const devmat_file, index: i32) -> i32;
+    pub fn devmat_file_shape(file: *const devmat_file, index: i32) -> *const i64;
+    pub fn devmat_file_bytes(file: *const devmat_file, index: i32) -> i64;
+    pub fn devmat_file_problem(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_metadata_count(file: *const devmat_file) -> i32;
+    pub fn devmat_file_metadata_key(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_metadata_value(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_find(file: *const devmat_file, name: *const c_char, out: *mut i32) -> devmat_status;
+    pub fn devmat_file_load(file: *const devmat_file, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_file_load_all(file: *const devmat_file, device: devmat_device, stream: *mut devmat_stream, tensors: *mut *mut devmat_tensor, count: i32) -> devmat_status;
+    pub fn devmat_save(path: *const c_char, t: *const devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_save_named(path: *const c_char, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, options: *const devmat_save_options, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_concatenate(tensors: *const *const devmat_tensor, count: i32, axis: i32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_concatenate_into(tensors: *const *const devmat_tensor, count: i32, axis: i32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_gather_rows(t: *const devmat_tensor, indices: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_gather_rows_into(t: *const devmat_tensor, indices: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_graph_begin(stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_graph_end(stream: *mut devmat_stream, out: *mut *mut devmat_graph) -> devmat_status;
+    pub fn devmat_graph_replay(graph: *const devmat_graph, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_graph_release(graph: *mut devmat_graph);
+    pub fn devmat_matmul(a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_gemm(alpha: f64, a: *const devmat_tensor, b: *const devmat_tensor, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_device_set_memory_limit(device: devmat_device, bytes: usize) -> devmat_status;
+    pub fn devmat_device_empty_cache(device: devmat_device) -> devmat_status;
+    pub fn devmat_tensor_format(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_reduce(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_reduce_into(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_softmax(x: *const devmat_tensor, axis: i32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_softmax_into(x: *const devmat_tensor, axis: i32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_log_softmax(x: *const devmat_tensor, axis: i32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_log_softmax_into(x: *const devmat_tensor, axis: i32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_top_k(x: *const devmat_tensor, k: i64, axis: i32, flags: u32, stream: *mut devmat_stream, values: *mut *mut devmat_tensor, indices: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_top_k_into(x: *const devmat_tensor, k: i64, axis: i32, flags: u32, values: *mut devmat_tensor, indices: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_arange(start: f64, stop: f64, step: f64, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_arange_into(start: f64, step: f64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_identity(size: i64, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_identity_into(result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_uniform(low: f64, high: f64, seed: u64, offset: u64, shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_uniform_into(low: f64, high: f64, seed: u64, offset: u64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_normal(mean: f64, deviation: f64, seed: u64, offset: u64, shape: *const i64, ndim: i32, dtype: devmat_dtype, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_normal_into(mean: f64, deviation: f64, seed: u64, offset: u64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_stream_create(device: devmat_device, flags: u32, out: *mut *mut devmat_stream) -> devmat_status;
+    pub fn devmat_stream_wrap(device: devmat_device, native: *mut c_void, out: *mut *mut devmat_stream) -> devmat_status;
+    pub fn devmat_stream_release(stream: *mut devmat_stream);
+    pub fn devmat_stream_device(stream: *const devmat_stream) -> devmat_device;
+    pub fn devmat_stream_native(stream: *const devmat_stream) -> *mut c_void;
+    pub fn devmat_stream_synchronize(stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_stream_query(stream: *mut devmat_stream, out: *mut i32) -> devmat_status;
+    pub fn devmat_stream_wait_event(stream: *mut devmat_stream, event: *const devmat_event) -> devmat_status;
+    pub fn devmat_device_synchronize(device: devmat_device) -> devmat_status;
+    pub fn devmat_event_record(stream: *mut devmat_stream, out: *mut *mut devmat_event) -> devmat_status;
+    pub fn devmat_event_release(event: *mut devmat_event);
+    pub fn devmat_event_synchronize(event: *const devmat_event) -> devmat_status;
+    pub fn devmat_event_query(event: *const devmat_event, out: *mut i32) -> devmat_status;
+    pub fn devmat_event_elapsed(start: *const devmat_event, end: *const devmat_event, out: *mut f64) -> devmat_status;
+    pub fn devmat_tensor_to(t: *const devmat_tensor, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_clone(t: *const devmat_tensor, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_contiguous(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_copy_into(t: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_from_host_into(data: *const c_void, bytes: usize, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_to_host(t: *const devmat_tensor, data: *mut c_void, bytes: usize, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_tensor_item(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut f64) -> devmat_status;
+    pub fn devmat_tensor_item_int(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut i64) -> devmat_status;
+    pub fn devmat_tensor_transpose(t: *const devmat_tensor, dim0: i32, dim1: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_permute(t: *const devmat_tensor, axes: *const i32, count: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_reshape(t: *const devmat_tensor, shape: *const i64, ndim: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_slice(t: *const devmat_tensor, axis: i32, start: i64, stop: i64, step: i64, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_select(t: *const devmat_tensor, axis: i32, index: i64, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_tensor_broadcast(t: *const devmat_tensor, shape: *const i64, ndim: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+}

@@ -1,0 +1,43 @@
+"""Compiles each public C header alone, as C99 and as C++17, with GCC and Clang."""
+
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from headers import Interface
+
+_OPTIONS = ["-fsyntax-only", "-Werror", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Wundef"]
+_LANGUAGES = {"c": ["-std=c99", "-Wstrict-prototypes"], "c++": ["-std=c++17"]}
+_ADAPTER = "mpi.h"  # the only header that devmat.h leaves out
+
+
+def _mpi_options() -> list[str] | None:
+    if shutil.which("mpicc") is None:
+        return None
+    words = subprocess.check_output(["mpicc", "-show"], text=True).split()
+    return ["-DOMPI_SKIP_MPICXX", *(f"-isystem{word[2:]}" for word in words if word.startswith("-I"))]
+
+
+def _compile(command: list[str]) -> list[str]:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    return [f"{' '.join(command[:4])}:\n{result.stderr}"] if result.returncode else []
+
+
+def faults(interface: Interface, include: Path, folder: Path) -> list[str]:
+    names = {path.name for path in include.glob("devmat/*.h")}
+    found = [f"devmat.h does not include {n}" for n in sorted(names - {*interface.headers, "devmat.h", _ADAPTER})]
+    mpi = _mpi_options()
+    if mpi is None and _ADAPTER in names:
+        print(f"SKIPPED: {_ADAPTER}, since there is no mpicc")
+        names.remove(_ADAPTER)
+    clients = {folder / f"{name}.c": f"#include <devmat/{name}>\n" * 2 for name in sorted(names)}  # twice: the guard
+    for path, text in clients.items():
+        path.write_text(text)
+    commands = [
+        [compiler, "-x", language, *standard, *_OPTIONS, f"-I{include}", *(mpi or []), *map(str, clients)]
+        for compiler in ("gcc", "clang")
+        for language, standard in _LANGUAGES.items()
+    ]
+    with ThreadPoolExecutor() as pool:
+        return found + [fault for result in pool.map(_compile, commands) for fault in result]
