@@ -39,7 +39,7 @@ def setup_of(entry: dict[str, str]) -> Setup:
     words = iter(shlex.split(entry["command"])[1:])
     flags = ["-w"]
     for word in words:
-        if word in ("-isystem", "-include"):
+        if word in ("-isystem", "-include", "-x"):
             path = next(words)
             flags += [] if "cmake_pch" in path else [word, path]
         elif word.startswith(("-I", "-D", "-std=", "-m", "-x", "-ffreestanding")):
