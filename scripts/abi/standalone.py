@@ -7,6 +7,7 @@ from pathlib import Path
 
 from headers import Interface
 
+_COMPILERS = ("gcc", "clang")
 _OPTIONS = ["-fsyntax-only", "-Werror", "-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Wundef"]
 _LANGUAGES = {"c": ["-std=c99", "-Wstrict-prototypes"], "c++": ["-std=c++17"]}
 _ADAPTER = "mpi.h"  # the only header that devmat.h leaves out
@@ -36,8 +37,13 @@ def faults(interface: Interface, include: Path, folder: Path) -> list[str]:
         path.write_text(text)
     commands = [
         [compiler, "-x", language, *standard, *_OPTIONS, f"-I{include}", *(mpi or []), *map(str, clients)]
-        for compiler in ("gcc", "clang")
+        for compiler in _COMPILERS
         for language, standard in _LANGUAGES.items()
     ]
+    # The C++ wrapper's parts are compiled together: alone, each would pay for the standard headers again.
+    for wrapper in include.glob("devmat/*.hpp"):
+        client = folder / f"{wrapper.name}.cpp"
+        client.write_text(f"#include <devmat/{wrapper.name}>\n")
+        commands += [[name, *_LANGUAGES["c++"], *_OPTIONS, f"-I{include}", str(client)] for name in _COMPILERS]
     with ThreadPoolExecutor() as pool:
         return found + [fault for result in pool.map(_compile, commands) for fault in result]

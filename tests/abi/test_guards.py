@@ -154,6 +154,11 @@ def test_a_header_must_stand_alone(root: Path, text: str, words: str) -> None:
     assert words in "\n".join(guard_of(root).header_faults())
 
 
+def test_the_wrapper_must_be_cpp17(root: Path) -> None:
+    (root / "include/devmat/devmat.hpp").write_text("template <class T> concept Newer = true;\n")
+    assert len(guard_of(root).header_faults()) == 2
+
+
 @pytest.mark.parametrize(
     "text",
     ["enum { DEVMAT_A };", "#define DEVMAT_A (1 + 1)", "void devmat_a(long n);", "void devmat_a(double x, ...);"],
