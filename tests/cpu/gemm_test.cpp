@@ -84,7 +84,7 @@ TEST_P(GemmKernels, RandomProductsMatchTheReference) {
   }
 }
 
-// Straight to the kernels, since the planner avoids some tiles on any one machine.
+// In place, in panels and as dot products: every height, with every width up to the widest tile and one more.
 TEST_P(GemmKernels, EveryTileSizeIsRight) {
   for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kBFloat16}) {
     const Kernels& set = kernels(dtype);
@@ -102,6 +102,16 @@ TEST_P(GemmKernels, EveryTileSizeIsRight) {
         ASSERT_EQ(Trial(c).check(machine(dtype, kTinyCaches)), "");
       }
     }
+  }
+}
+
+TEST_P(GemmKernels, ARowTimesAWideMatrixIsRightForEveryRemainder) {
+  for (int64_t k = 3; k <= 20; ++k) {
+    Case c = {1, 700 + k, k, k % 2 == 0 ? DType::kFloat32 : DType::kFloat64};
+    c.alpha = 0.5;
+    c.beta = static_cast<double>(k % 3);
+    c.bias = k % 5 == 0;
+    ASSERT_EQ(Trial(c).check(machine(c.input, kTinyCaches)), "");
   }
 }
 

@@ -33,11 +33,17 @@ endfunction()
 set(kernel_patterns isa.cpp thread_*.cpp caches.cpp)
 devmat_layer(cpu_kernels SOURCES ${kernel_patterns} gemm/*.cpp USES devmat_core)
 foreach(isa ${isas})
-  # Tiles stay in registers only when optimised, so the kernels always are. Instrumenting the vector sets would take
-  # minutes; the portable set runs the same templates under the sanitizers, and guard pages watch the others.
+  # Tiles stay in registers only when optimised, so the kernels are in every build type. Instrumenting unrolled code takes
+  # minutes: the portable set runs the same templates, plain, under the sanitizers, and guard pages watch the others.
   set(options -O2)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Otherwise GCC leaves copies between registers in the innermost loops.
+    list(APPEND options -fno-gcse -fno-forward-propagate -fira-region=all)
+  endif()
   if(NOT isa STREQUAL "portable")
     list(APPEND options -fno-sanitize=all -g0)
+  elseif(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set(options -O0 -DDEVMAT_INLINE=inline)
   endif()
   devmat_isa_sources(devmat_cpu_kernels ${isa} NAME gemm SOURCES gemm/${isa}/*.cpp OPTIONS ${options})
 endforeach()

@@ -7,6 +7,7 @@ namespace devmat::cpu {
 // How a task walks through its part of a product. A block of B, `depth` by `columns`, stays in the level-2 cache while
 // the rows of A pass by it, `row_step` at a time.
 struct Blocking {
+  void (*kernel)(const Block&);
   bool dot;
   bool packs_a;
   bool packs_b;

@@ -155,9 +155,12 @@ class Driver {
 
 // Whether planning would cost more than it could save: a small product that a kernel can take as it lies.
 bool is_tiny(const Gemm& g, const Kernels& kernels) {
-  constexpr int64_t kLongest = 64;
-  return g.m <= kLongest && g.n <= kLongest && g.k <= kLongest && g.k > 0 && g.m * g.n * g.k <= tuning::kTinyVolume &&
-         (g.n >= kernels.lanes / 2 || g.m * g.k <= kLongest) && kernels.input_size == kernels.value_size &&
+  using namespace tuning;
+  if (std::max({g.m, g.n, g.k}) > kTinyVolume || g.m * g.n * g.k > kTinyVolume || g.k == 0) return false;
+  const bool narrow = g.n < kernels.lanes / 2;
+  const bool suits_tiles =
+      narrow ? g.m * g.k <= kShortSide : g.k <= kShortSide && (g.m <= kShortSide || g.n >= kernels.lanes);
+  return suits_tiles && kernels.input_size == kernels.value_size &&
          ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) && g.packed_b == nullptr &&
          (g.activation == Activation::kNone || (g.activation == Activation::kRelu && g.bias != nullptr));
 }

@@ -18,6 +18,9 @@ Machine this_machine(DType input);
 
 const Kernels& kernels_for(Isa isa, DType input);
 
+// A narrow B would leave most of a panel's lanes empty, and is better off with dot-product tiles.
+inline bool gains_from_packing(int64_t n, const Machine& machine) { return n >= 2 * machine.kernels.lanes; }
+
 // The bytes that a k×n operand B takes when it is packed ahead of time. k and n are positive.
 size_t packed_bytes(int64_t k, int64_t n, const Machine& machine);
 

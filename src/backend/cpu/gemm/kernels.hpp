@@ -35,7 +35,7 @@ struct Block {
   double beta;
   Prefetcher* prefetcher = nullptr;  // for operands that are not in the near caches
 
-  // For outer-product kernels only.
+  // For Kernels::outer only.
   const char* bias = nullptr;  // a value for each column
   bool relu = false;           // applied with the bias
   bool panels = false;         // B is as pack_panels() left it: b.at(0, j) holds only where a panel starts
@@ -74,11 +74,14 @@ struct Kernels {
   int32_t lanes;         // values in a vector
   int32_t tile_rows;     // of the main outer-product tile
   int32_t tile_columns;  // and so of a panel
+  bool has_masks;        // so that part of a vector costs no more than a whole one
 
   // Broadcasts values of A against vectors of B. B and C are contiguous along their rows; A has any strides.
   void (*outer)(const Block&);
   // Multiplies vectors along K, which is contiguous in A and B and at least one vector long. C has any strides.
   void (*dot)(const Block&);
+  // As `outer`, for one row of C and a B that is read where it lies. Null for pairs.
+  void (*sweep)(const Block&);
 
   void (*pack_rows)(const Pack&);    // K runs along the rows
   void (*pack_panels)(const Pack&);  // K runs down the columns

@@ -14,6 +14,7 @@ using namespace tuning;
 struct Side {
   float size;
   float vectors;      // that cover it
+  float edge;         // the extra cost of a last vector that is only a part
   bool along_depth;   // its operand is contiguous along K
   bool along_itself;  // its operand is contiguous along this side
   bool c_contiguous;  // C is contiguous along this side
@@ -28,7 +29,7 @@ class Estimator {
         in_place_(reads_input(kernels, k)) {}
 
   float outer(const Side& rows, const Side& columns, bool a_in_place) const {
-    const float vectors = rows.size * columns.vectors;
+    const float vectors = rows.size * (columns.vectors + columns.edge);
     const float step = vectors * kMultiplyAdd * (columns.vectors == 1 || rows.size == 1 ? kNarrowTile : 1);
     float cycles = depth_ * std::max(step, kLeastStep) + vectors * kStore;
     if (!a_in_place) cycles += pack_rows(rows);
@@ -58,7 +59,7 @@ class Estimator {
 
   float pack(float rows, float columns, float vectors, bool copies, bool transposes) const {
     if (copies) return kPass + rows * vectors * kCopy;
-    if (transposes && rows * 2 >= lanes_ && columns > 1) return kPass + rows * vectors * lanes_ * kTranspose;
+    if (transposes && rows >= std::min(lanes_ / 2, 4.0F) && columns > 1) return kPass + rows * vectors * kTranspose;
     return kPass + rows * columns * kGather;
   }
 
@@ -76,8 +77,8 @@ bool broadcasts_in_place(const Strided& a, int64_t m, int64_t n, int64_t k, cons
   if (a.column == kernels.input_size) return true;
   if (kernels.value_depth > 1) return false;
   const int64_t step = std::abs(a.column);
-  if (step <= 4 * kCacheLine && n <= 256) return true;
-  return step * k <= machine.caches.level1 || m == 1 || n <= 0;
+  if (n <= 2 * kernels.tile_columns && step * k <= machine.caches.level2) return true;
+  return (step <= kShortStepBytes && n <= kFewColumns) || step * k <= machine.caches.level1 || m == 1;
 }
 
 }  // namespace
@@ -89,8 +90,12 @@ bool broadcasts_in_place(const Product& p, const Machine& machine) {
 Method choose_method(const Product& p, const Machine& machine) {
   const Kernels& kernels = machine.kernels;
   const auto side = [&](int64_t size, int64_t depth_stride, int64_t own_stride, int64_t c_stride) {
-    return Side{static_cast<float>(size), static_cast<float>(divide_up(size, kernels.lanes)),
-                depth_stride == kernels.input_size, own_stride == kernels.input_size, c_stride == p.output_size};
+    return Side{static_cast<float>(size),
+                static_cast<float>(divide_up(size, kernels.lanes)),
+                kernels.has_masks || (size & (kernels.lanes - 1)) == 0 ? 0 : kPartVector,
+                depth_stride == kernels.input_size,
+                own_stride == kernels.input_size,
+                c_stride == p.output_size};
   };
   const Side m = side(p.m, p.a.column, p.a.row, p.c.row);
   const Side n = side(p.n, p.b.row, p.b.column, p.c.column);

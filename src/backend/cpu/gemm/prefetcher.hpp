@@ -14,8 +14,8 @@ inline constexpr int64_t kCacheLine = 64;
 // The hardware does not look that far ahead, and a burst of prefetches would stall the kernel.
 class Prefetcher {
  public:
-  // A kernel calls step() once in this many steps along K.
-  static constexpr int64_t kInterval = 16;
+  // A kernel calls step() once in this many steps along K: a multiple of 16.
+  DEVMAT_INLINE int64_t interval() const { return interval_; }
 
   // Queues `runs` runs of `bytes` bytes, `stride` bytes apart. There is room for one call for each of A, B and C.
   DEVMAT_INLINE void add(const char* start, int64_t bytes, int64_t runs, int64_t stride) {
@@ -27,8 +27,15 @@ class Prefetcher {
     lines_ += runs * (bytes / kCacheLine + 1);
   }
 
-  // Spreads what is queued over this many calls of step().
-  DEVMAT_INLINE void spread_over(int64_t steps) { rate_ = lines_ > 0 ? lines_ / steps + 1 : 0; }
+  // Spreads what is queued over this many tiles of this depth, a few lines at a time. False if nothing is.
+  DEVMAT_INLINE bool spread_over(int64_t tiles, int64_t depth) {
+    constexpr int64_t kBurst = 4;
+    interval_ = 16;
+    int64_t calls = (depth + 15) / 16;
+    for (; interval_ < depth && 2 * lines_ <= kBurst * tiles * calls; calls = (calls + 1) / 2) interval_ *= 2;
+    rate_ = lines_ / (tiles * calls) + 1;
+    return lines_ > 0;
+  }
 
   DEVMAT_INLINE void step() {
     intptr_t next = next_;
@@ -59,6 +66,7 @@ class Prefetcher {
 
   intptr_t next_ = 0;
   intptr_t end_ = 0;
+  int64_t interval_ = 0;
   int64_t rate_ = 0;
   int64_t lines_ = 0;
   int64_t count_ = 0;

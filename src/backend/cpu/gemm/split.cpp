@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "backend/cpu/gemm/blocking.hpp"
 #include "backend/cpu/gemm/tuning.hpp"
 
 namespace devmat::cpu {
@@ -64,7 +63,7 @@ class Splitter {
  private:
   float read_cost(bool contiguous, bool copied) const {
     const float fetch = kFetch * static_cast<float>(kernels_.input_size);
-    return fetch + (!contiguous ? kTranspose : copied ? kCopy / static_cast<float>(kernels_.lanes) : 0);
+    return fetch + (!contiguous ? kTranspose : copied ? kCopy : 0) / static_cast<float>(kernels_.lanes);
   }
 
   template <class F>
@@ -86,7 +85,7 @@ class Splitter {
 
 // Each further thread costs more to start and to wait for than the one before.
 int32_t useful_threads(float cycles, int32_t most) {
-  const float shares = cycles / static_cast<float>(kLeastPerThread);
+  const float shares = cycles / kLeastPerThread;
   if (most == 1 || shares < 2) return 1;
   return static_cast<int32_t>(std::min(std::min(shares, 2 * std::sqrt(shares)), static_cast<float>(most)));
 }

@@ -1,8 +1,6 @@
 #include "backend/cpu/gemm/task.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-
 #include "backend/cpu/gemm/tuning.hpp"
 
 namespace devmat::cpu {
@@ -112,16 +110,15 @@ class Task {
 
     // The kernel adds a bias that runs along its vectors, and a ReLU with it. The rest follows while C is in cache.
     const bool has_bias = p_.bias.data != nullptr;
-    if (last && direct && has_bias && p_.bias.row == 0) {
+    if (last && direct && has_bias && blocking_.kernel == kernels_.outer && p_.bias.row == 0) {
       block.bias = p_.bias.at(0, s.j);
       block.relu = p_.activation == Activation::kRelu;
     }
     Prefetcher prefetcher;
-    if (blocking_.prefetches) {
-      if (!blocking_.dot) queue_prefetches(s, next, prefetcher);
+    // Dot-product tiles need only be told to: they fetch the rows that follow their own.
+    if (blocking_.prefetches && (blocking_.dot || queue_prefetches(s, next, prefetcher)))
       block.prefetcher = &prefetcher;
-    }
-    (blocking_.dot ? kernels_.dot : kernels_.outer)(block);
+    blocking_.kernel(block);
 
     const bool bias_left = has_bias && block.bias == nullptr;
     const Activation activation = block.relu ? Activation::kNone : p_.activation;
@@ -131,41 +128,37 @@ class Task {
          direct ? 1 : p_.alpha, direct ? 0 : p_.beta, activation});
   }
 
-  // The next step's A and C, and this step's share of the next block of B.
-  void queue_prefetches(const Step& s, const Step& next, Prefetcher& prefetcher) const {
-    const int64_t mask = 7;
-    if (next.depth > 0 && (mask & 1) && (p_.m > s.rows || next.j == 0)) {
-      if (blocking_.packs_a && next.j > 0) {
-        queue(prefetcher, a_of(next), next.rows, values(next.depth), kernels_.value_size);
-      } else {
-        queue(prefetcher, p_.a.from(next.i, next.l), next.rows, next.depth, kernels_.input_size);
-      }
+  // The next step's A and C, and this step's share of the next block of B. False if there is nothing to fetch.
+  bool queue_prefetches(const Step& s, const Step& next, Prefetcher& prefetcher) const {
+    if (next.depth == 0) return false;
+    const bool one_step = s.rows == p_.m;  // so the same A or C may come round again
+    if (blocking_.packs_a && next.j > 0) {
+      if (!one_step) queue(prefetcher, a_of(next), next.rows, values(next.depth), kernels_.value_size);
+    } else if (!one_step || next.j == 0) {
+      queue(prefetcher, p_.a.from(next.i, next.l), next.rows, next.depth, kernels_.input_size);
     }
-    if (next.depth > 0 && (mask & 2) && (p_.m > s.rows || next.l == 0)) {
-      queue(prefetcher, sums_of(next), next.rows, next.columns, kernels_.value_size);
-    }
+    if (!one_step || next.l == 0) queue(prefetcher, sums_of(next), next.rows, next.columns, kernels_.value_size);
+    if (p_.panels != nullptr || (p_.m >= tuning::kLeastRowsToPrefetch && p_.m <= 2 * tuning::kFewRows))
+      queue_share_of_b(s, prefetcher);
+    const int64_t elements = s.rows * round_up(s.columns, kernels_.lanes);
+    return prefetcher.spread_over(divide_up(elements, kernels_.tile_rows * kernels_.tile_columns), values(s.depth));
+  }
+
+  void queue_share_of_b(const Step& s, Prefetcher& prefetcher) const {
     const Step block = next_block_of_b(s);
-    if (block.depth > 0 && (mask & 4) && (p_.m <= 512 || p_.panels != nullptr) && p_.m >= 3) {
-      Strided b = p_.b.from(block.l, block.j);
-      int64_t runs = block.depth;
-      int64_t length = block.columns;
-      int64_t size = kernels_.input_size;
-      if (p_.panels != nullptr) {
-        b = b_of(block);
-        b = {b.data, b.column, kernels_.value_size};
-        runs = block.columns;
-        length = values(block.depth);
-        size = kernels_.value_size;
-      } else if (b.column != size) {
-        b = b.transposed();
-        std::swap(runs, length);
-      }
+    if (block.depth == 0) return;
+    const auto queue_share = [&](const Strided& b, int64_t runs, int64_t length, int64_t size) {
       const int64_t first = divide_up(runs * s.i, p_.m);
       queue(prefetcher, b.from(first, 0), divide_up(runs * (s.i + s.rows), p_.m) - first, length, size);
+    };
+    if (p_.panels != nullptr) {
+      const Strided b = b_of(block);
+      queue_share({b.data, b.column, kernels_.value_size}, block.columns, values(block.depth), kernels_.value_size);
+    } else if (p_.b.column == kernels_.input_size) {
+      queue_share(p_.b.from(block.l, block.j), block.depth, block.columns, kernels_.input_size);
+    } else {
+      queue_share(p_.b.from(block.l, block.j).transposed(), block.columns, block.depth, kernels_.input_size);
     }
-    const int64_t tiles = s.rows * divide_up(s.columns, kernels_.lanes) * kernels_.lanes;
-    prefetcher.spread_over(divide_up(tiles, kernels_.tile_rows * kernels_.tile_columns) *
-                           divide_up(values(s.depth), Prefetcher::kInterval));
   }
 
   static void queue(Prefetcher& prefetcher, const Strided& x, int64_t rows, int64_t columns, int64_t size) {

@@ -1,6 +1,7 @@
 #include <immintrin.h>
 
 #include "backend/cpu/gemm/templates/kernel_set.hpp"
+#include "backend/cpu/gemm/templates/x86.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -24,7 +25,8 @@ struct Avx2 : Vectors<T, 32> {
     }
   }
 
-  static DEVMAT_INLINE void pin(Vec& v) { asm volatile("" : "+x"(v)); }
+  static DEVMAT_INLINE void add_in_place(Vec& sum, Vec a, Vec b) { fused_add_in_place(sum, a, b); }
+  static DEVMAT_INLINE void hold(Vec& v) { asm("" : "+v"(v)); }
 
   static DEVMAT_INLINE Words extend(Halves bits) { return Words(_mm256_cvtepu16_epi32(__m128i(bits))); }
   static DEVMAT_INLINE Vec from_float16(Halves bits) { return _mm256_cvtph_ps(__m128i(bits)); }

@@ -2,7 +2,7 @@
 
 #include <immintrin.h>
 
-#include "backend/cpu/gemm/templates/vectors.hpp"
+#include "backend/cpu/gemm/templates/x86.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -30,7 +30,8 @@ struct Avx512 : Vectors<T, 64> {
   }
 
 #ifdef __AVX512F__  // emulated vectors are not registers
-  static DEVMAT_INLINE void pin(Vec& v) { asm volatile("" : "+v"(v)); }
+  static DEVMAT_INLINE void add_in_place(Vec& sum, Vec a, Vec b) { fused_add_in_place(sum, a, b); }
+  static DEVMAT_INLINE void hold(Vec& v) { asm("" : "+v"(v)); }
 #endif
 
   // Here `count` may also be a whole vector.

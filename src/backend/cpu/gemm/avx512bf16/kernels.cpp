@@ -7,8 +7,13 @@ namespace {
 // Each lane of A and B holds two bfloat16 that are neighbours along K, and one instruction adds both their products to
 // a float. It treats subnormals as zero.
 struct Avx512Pairs : Avx512<float> {
-  static DEVMAT_INLINE Vec multiply_pairs(Vec a, Vec b, Vec sum) {
-    return _mm512_dpbf16_ps(sum, __m512bh(a), __m512bh(b));
+  static constexpr bool kPairs = true;
+
+  static DEVMAT_INLINE void add_in_place(Vec& sum, Vec a, Vec b) {
+    sum = _mm512_dpbf16_ps(sum, __m512bh(a), __m512bh(b));
+#ifdef __AVX512F__  // emulated vectors are not registers
+    asm volatile("" : "+v"(sum));
+#endif
   }
 };
 

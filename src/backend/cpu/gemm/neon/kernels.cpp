@@ -23,7 +23,10 @@ struct Neon : Vectors<T, 16> {
     }
   }
 
-  static DEVMAT_INLINE void pin(Vec& v) { asm volatile("" : "+w"(v)); }
+  static DEVMAT_INLINE void add_in_place(Vec& sum, Vec a, Vec b) {
+    sum = multiply_add(a, b, sum);
+    asm volatile("" : "+w"(sum));
+  }
 
   static DEVMAT_INLINE Vec from_float16(Halves bits) { return vcvt_f32_f16(vreinterpret_f16_u16(bits)); }
   static DEVMAT_INLINE Halves to_float16(Vec v) { return vreinterpret_u16_f16(vcvt_f16_f32(v)); }

@@ -84,6 +84,10 @@ class DotTile {
     }
     a_.advance(kSteps * V::kBytes);
     b_.advance(kSteps * V::kBytes);
+    if (kSteps > 1) {
+      a_.forget_strides();
+      b_.forget_strides();
+    }
   }
 
   // Holds the vectors of the shorter side, and takes those of the other one at a time.
@@ -93,15 +97,17 @@ class DotTile {
     constexpr int kHeld = kHoldsA ? kRows : kColumns;
     Vec held[kHeld];
     DEVMAT_UNROLL
-    for (int h = 0; h < kHeld; ++h) held[h] = filter(load<Vec>((kHoldsA ? a_[h] : b_[h]) + offset));
+    for (int h = 0; h < kHeld; ++h) {
+      held[h] = filter(load<Vec>((kHoldsA ? a_[h] : b_[h]) + offset));
+      if (kCount > kHeld) V::hold(held[h]);
+    }
     DEVMAT_UNROLL
     for (int o = 0; o < kCount / kHeld; ++o) {
       Vec other = filter(load<Vec>((kHoldsA ? b_[o] : a_[o]) + offset));
-      if constexpr (kHeld > 1) V::pin(other);
+      if (kHeld > 1) V::hold(other);
       DEVMAT_UNROLL
       for (int h = 0; h < kHeld; ++h) {
-        Vec& sum = kHoldsA ? sums_.at(h, o, set) : sums_.at(o, h, set);
-        sum = accumulate<V>(held[h], other, sum);
+        sums_.add_product(kHoldsA ? h : o, kHoldsA ? o : h, set, held[h], other);
       }
     }
   }

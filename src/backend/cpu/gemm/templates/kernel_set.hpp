@@ -4,6 +4,7 @@
 #include "backend/cpu/gemm/templates/finish.hpp"
 #include "backend/cpu/gemm/templates/outer.hpp"
 #include "backend/cpu/gemm/templates/pack.hpp"
+#include "backend/cpu/gemm/templates/sweep.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -13,21 +14,24 @@ constexpr Kernels make_kernels() {
   Kernels kernels = {
       .input_size = sizeof(In),
       .value_size = sizeof(typename V::T),
-      .value_depth = MultipliesPairs<V> ? 2 : 1,
+      .value_depth = V::kPairs ? 2 : 1,
       .lanes = V::kLanes,
       .tile_rows = V::kOuterRows[V::kMainWidth - 1],
       .tile_columns = V::kMainWidth * V::kLanes,
+      .has_masks = V::kHasMasks,
       .outer = multiply_outer<V>,
       .dot = multiply_dot<V>,
+      .sweep = nullptr,
       .pack_rows = nullptr,
       .pack_panels = nullptr,
       .finish_values = Finisher<V, typename V::T>::run,
       .finish_input_type = Finisher<V, In>::run,
   };
-  if constexpr (MultipliesPairs<V>) {
+  if constexpr (V::kPairs) {
     kernels.pack_rows = pack_pairs<V, true>;
     kernels.pack_panels = pack_pairs<V, false>;
   } else {
+    kernels.sweep = multiply_row<V>;
     kernels.pack_rows = kernels.pack_panels = pack<V, In>;
   }
   return kernels;

@@ -30,7 +30,7 @@ class OuterTile {
         part_(V::part(((block.columns - 1) & (V::kLanes - 1)) + 1)) {}
 
   DEVMAT_INLINE void multiply(int64_t depth, Prefetcher* prefetcher) {
-    const int64_t interval = prefetcher != nullptr ? Prefetcher::kInterval / kUnroll : depth;
+    const int64_t interval = prefetcher != nullptr ? prefetcher->interval() / kUnroll : depth;
     for (int64_t left = static_cast<uint64_t>(depth) / kUnroll; left > 0; left -= interval) {
       if (prefetcher != nullptr) prefetcher->step();
       int64_t count = least(left, interval);
@@ -42,15 +42,15 @@ class OuterTile {
     sums_.merge_sets();
   }
 
-  DEVMAT_INLINE void write(const Block& block, int64_t row, int64_t column) {
+  DEVMAT_INLINE void write(const Block& block, int64_t row, int64_t column, bool scales, bool reads_c) {
     const int64_t stride = block.c.row;
     char* const c = block.c.data + row * stride + column * int64_t{sizeof(T)};
-    if (block.alpha != 1) {
+    if (scales) {
       const Vec alpha = V::splat(static_cast<T>(block.alpha));
       DEVMAT_UNROLL
       for (Vec& sum : sums_.sets[0]) sum *= alpha;
     }
-    if (block.beta != 0) {
+    if (reads_c) {
       const Vec beta = V::splat(static_cast<T>(block.beta));
       const char* from = c;
       DEVMAT_UNROLL
@@ -90,6 +90,7 @@ class OuterTile {
       const int moved = !kConstant ? 1 : s == kCount - 1 ? kCount : 0;
       a_.advance(moved * a_step_);
       b_ += moved * b_step_;
+      if (kConstant) a_.forget_strides();
     }
   }
 
@@ -98,6 +99,7 @@ class OuterTile {
     DEVMAT_UNROLL
     for (int j = 0; j < kWidth; ++j) {
       b[j] = read(b_ + ahead * b_step_, j);
+      if (kRows > 1) V::hold(b[j]);
       if (kKind == TileKind::kPanels && V::kPanelPrefetch > 0 && j * V::kBytes % kCacheLine == 0) {
         __builtin_prefetch(b_ + ahead * b_step_ + j * V::kBytes + V::kPanelPrefetch);
       }
@@ -106,7 +108,7 @@ class OuterTile {
     for (int i = 0; i < kRows; ++i) {
       const Vec a = V::splat(load<T>(a_[i] + ahead * a_step_));
       DEVMAT_UNROLL
-      for (int j = 0; j < kWidth; ++j) sums_.at(i, j, set) = accumulate<V>(a, b[j], sums_.at(i, j, set));
+      for (int j = 0; j < kWidth; ++j) sums_.add_product(i, j, set, a, b[j]);
     }
   }
 
@@ -136,13 +138,16 @@ struct OuterTiles {
   template <int kRows>
   static void run(const Block& block, int64_t row, int64_t column, int64_t row_tiles, int64_t column_tiles) {
     constexpr int64_t kColumns = kWidth * V::kLanes;
+    // As integers, which leaves the vector units alone. Minus zero is zero.
+    const bool scales = bit_cast<uint64_t>(block.alpha) != bit_cast<uint64_t>(1.0);
+    const bool reads_c = bit_cast<uint64_t>(block.beta) << 1 != 0;
     do {
       int64_t j = column;
       int64_t left = kKind == TileKind::kEdge ? 1 : column_tiles;
       do {
         OuterTile<V, kRows, kWidth, kKind> tile(block, row, j);
         tile.multiply(block.depth, block.prefetcher);
-        tile.write(block, row, j);
+        tile.write(block, row, j, scales, reads_c);
         j += kColumns;
       } while (--left != 0);
       row += kRows;

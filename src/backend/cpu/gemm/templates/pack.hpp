@@ -54,6 +54,11 @@ class Packer {
     const Pack p = request;  // a copy, which the stores cannot alias
     if (p.from.column == Reader::kSize && (p.columns > 1 || p.from.row != Reader::kSize)) return copy(p, reader);
     const bool transposes = p.from.row == Reader::kSize && p.rows >= kGroup && p.columns > 1;
+    if constexpr (V::kBytes > 32 && !Reader::kConverts) {
+      // Too few rows for these vectors may do for narrower ones.
+      using Narrow = Vectors<T, 32>;
+      if (p.rows < kGroup) return Packer<Narrow, ElementReader<Narrow, T>>::run(p, {});
+    }
     char* panel = p.to;
     for (int64_t first = 0; first < p.columns; first += p.panel_columns, panel += p.panel_stride) {
       const int64_t columns = least(p.panel_columns, p.columns - first);

@@ -44,6 +44,7 @@ template <int kRows>
 class RowPointers {
  public:
   DEVMAT_INLINE RowPointers(const char* first, int64_t stride) : stride_(stride), three_strides_(3 * stride) {
+    if (kRows > 3) keep_in_register(three_strides_);
     DEVMAT_UNROLL
     for (int g = 0; g < kGroups; ++g) groups_[g] = first + 4 * g * stride;
   }
@@ -58,6 +59,10 @@ class RowPointers {
       groups_[g] += bytes;
       keep_in_register(groups_[g]);
     }
+  }
+
+  // Between unrolled steps: stops the optimiser from keeping the sum of each stride and each step's offset.
+  DEVMAT_INLINE void forget_strides() {
     if (kRows > 1) keep_in_register(stride_);
     if (kRows > 3) keep_in_register(three_strides_);
   }
@@ -83,6 +88,14 @@ struct Sums {
   }
 
   DEVMAT_INLINE typename V::Vec& at(int row, int column, int set = 0) { return sets[set][row * kColumns + column]; }
+
+  DEVMAT_INLINE void add_product(int row, int column, int set, typename V::Vec a, typename V::Vec b) {
+    if constexpr (V::kPairs || (kRows > 1 && kColumns > 1 && kCount >= 8)) {
+      V::add_in_place(at(row, column, set), a, b);
+    } else {
+      at(row, column, set) = V::multiply_add(a, b, at(row, column, set));
+    }
+  }
 
   DEVMAT_INLINE void merge_sets() {
     DEVMAT_UNROLL

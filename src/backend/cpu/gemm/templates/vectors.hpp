@@ -83,6 +83,8 @@ struct Vectors {
   using Words = Vector<uint32_t, kLanes>;
   using Halves = Vector<uint16_t, kLanes>;
 
+  // Whether each value of A and B is two bfloat16 that are neighbours along K.
+  static constexpr bool kPairs = false;
   // Whether part of a vector costs no more to load and store than the whole.
   static constexpr bool kHasMasks = false;
   // How many bytes ahead to prefetch a packed panel; 0 leaves it to the hardware.
@@ -90,10 +92,11 @@ struct Vectors {
 
   static DEVMAT_INLINE Vec splat(T value) { return value - Vec{}; }
   static DEVMAT_INLINE Vec multiply_add(Vec a, Vec b, Vec c) { return a * b + c; }
-
-  // Has the vector in a register here and now. Left alone, compilers load it anew for each use, or put multiply-adds
-  // off until their operands no longer fit the registers.
-  static DEVMAT_INLINE void pin(Vec& /*v*/) {}
+  // The same for a tile that fills the registers. Left alone, compilers reorder its multiply-adds, load their operands
+  // again for each, and then spill sums.
+  static DEVMAT_INLINE void add_in_place(Vec& sum, Vec a, Vec b) { sum += a * b; }
+  // Keeps a loaded vector in a register, where a compiler might load it anew for each use.
+  static DEVMAT_INLINE void hold(Vec& /*v*/) {}
 
   // The first `count` values of a vector, 0 < count < kLanes. They are moved as two pieces that may overlap, because
   // AVX2's masked moves are slow on many processors. So only store_part() knows which lane holds which value.
@@ -145,23 +148,6 @@ struct Vectors {
     return bits;
   }
 };
-
-// One step of a product. A set that multiplies pairs has an instruction of its own for it.
-template <class V>
-concept MultipliesPairs = requires {
-  &V::multiply_pairs;
-};
-
-template <class V, class Vec>
-DEVMAT_INLINE Vec accumulate(Vec a, Vec b, Vec sum) {
-  if constexpr (MultipliesPairs<V>) {
-    sum = V::multiply_pairs(a, b, sum);
-  } else {
-    sum = V::multiply_add(a, b, sum);
-  }
-  V::pin(sum);
-  return sum;
-}
 
 // A vector of values from the bits of as many elements of type In.
 template <class V, class In, class Bits>
