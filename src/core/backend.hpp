@@ -9,6 +9,7 @@
 
 #include "core/counters.hpp"
 #include "core/device.hpp"
+#include "core/gemm.hpp"
 #include "core/ref.hpp"
 
 namespace devmat {
@@ -59,6 +60,10 @@ class Backend {
 
   // If false, a GEMM runs at full speed only on matrices with one unit stride, and src/ops copies the others.
   virtual bool gemm_takes_any_strides() = 0;
+  // The bytes of a k×n operand in a layout of the back end's own, for Gemm::packed_b; 0 if a plain copy is as good.
+  virtual size_t packed_bytes(DType /*dtype*/, int64_t /*k*/, int64_t /*n*/) { return 0; }
+  // Writes that layout before it returns.
+  virtual void pack(DType /*dtype*/, const Matrices& /*b*/, int64_t /*k*/, int64_t /*n*/, void* /*packed*/) {}
 
  protected:
   explicit Backend(Device device) noexcept : device_(device) {}

@@ -78,7 +78,8 @@ void stack_rows(Gemm& product) {
 }
 
 // One command for each run of matrices that are evenly spaced in all three operands.
-void submit_batches(Gemm product, const Operand& a, const Operand& b, const Operand& c, Stream& stream) {
+void submit_batches(Gemm product, const Operand& a, const Operand& b, const Operand& c,
+                    std::span<const Access> accesses, Stream& stream) {
   const Loop<3> batches = make_loop(c.corners(), a.corners(), b.corners());
   const int32_t inner = batches.ndim - 1;
   Matrices* const matrices[] = {&product.c, &product.a, &product.b};
@@ -92,11 +93,12 @@ void submit_batches(Gemm product, const Operand& a, const Operand& b, const Oper
       const int64_t item = item_size(i == 0 ? product.output : product.input);
       matrices[i]->data = static_cast<std::byte*>(batches.data[i]) + offsets[i] * item;
     }
-    stream.submit(product, {c.tensor.write(), a.tensor.read(), b.tensor.read()});
+    stream.submit(product, accesses);
   }
 }
 
-void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, Stream& stream) {
+void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, const Extras& extras,
+              Stream& stream) {
   if (c.size() == 0) return;
   const Operand left(a, a.ndim() > 1, true);
   const Operand right(b, true, b.ndim() > 1);
@@ -105,36 +107,78 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
   const auto needs_copy = [&](const Operand& x) {
     return k > 0 && !x.has_blas_layout() && !stream.backend().gemm_takes_any_strides();
   };
-  if (a.overlaps(c) || needs_copy(left)) return multiply(alpha, clone(a, a.device(), &stream), b, beta, c, stream);
-  if (b.overlaps(c) || needs_copy(right)) return multiply(alpha, a, clone(b, b.device(), &stream), beta, c, stream);
-  if (needs_copy(result)) {
-    const Tensor packed = beta == 0 ? empty(c.shape(), c.dtype(), stream) : clone(c, c.device(), &stream);
-    multiply(alpha, a, b, beta, packed, stream);
-    return copy(c, packed, &stream);
+  const auto copy_of = [&](const Tensor& t) { return clone(t, t.device(), &stream); };
+  if (a.overlaps(c) || needs_copy(left)) return multiply(alpha, copy_of(a), b, beta, c, extras, stream);
+  if (b.overlaps(c) || needs_copy(right)) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
+  if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
+    const Tensor bias = copy_of(*extras.bias);
+    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed}, stream);
   }
-  const Gemm product{a.dtype(),      c.dtype(),      1, left.rows, right.columns, k, alpha, beta, left.matrices,
-                     right.matrices, result.matrices};
-  if (result.batch_dims > 0) return submit_batches(product, left, right, result, stream);
-  stream.submit(product, {c.write(), a.read(), b.read()});
+  if (needs_copy(result)) {
+    const Tensor compact = beta == 0 ? empty(c.shape(), c.dtype(), stream) : copy_of(c);
+    multiply(alpha, a, b, beta, compact, extras, stream);
+    return copy(c, compact, &stream);
+  }
+  const Gemm product{a.dtype(),
+                     c.dtype(),
+                     1,
+                     left.rows,
+                     right.columns,
+                     k,
+                     alpha,
+                     beta,
+                     left.matrices,
+                     right.matrices,
+                     result.matrices,
+                     extras.bias != nullptr ? extras.bias->data() : nullptr,
+                     extras.activation,
+                     extras.packed ? b.data() : nullptr};
+  const Access all[] = {c.write(), a.read(), b.read(), extras.bias != nullptr ? extras.bias->read() : Access{}};
+  const std::span accesses(all, extras.bias != nullptr ? 4 : 3);
+  if (result.batch_dims > 0) return submit_batches(product, left, right, result, accesses, stream);
+  stream.submit(product, accesses);
 }
 
-}  // namespace
-
-Tensor matmul(const Tensor& a, const Tensor& b, Stream* stream) {
-  check_operands(a, b);
-  Stream& on = runtime::stream_for(a.device(), stream);
-  Tensor c = empty(result_shape(a, b), a.dtype(), on);
-  multiply(1, a, b, 0, c, on);
-  return c;
+// Whether these are three matrices of one kind that pass every check and need no copy. A tiny product takes less time
+// than the general checks do.
+bool is_plain_product(const Tensor& a, const Tensor& b, const Tensor& c) {
+  if (a.ndim() != 2 || b.ndim() != 2 || c.ndim() != 2) return false;
+  return a.shape()[0] == c.shape()[0] && a.shape()[1] == b.shape()[0] && b.shape()[1] == c.shape()[1] && c.size() > 0 &&
+         is_float(c.dtype()) && a.dtype() == c.dtype() && b.dtype() == c.dtype() && c.device().is_cpu() &&
+         a.device() == c.device() && b.device() == c.device() && c.contiguous() && !c.read_only() && !a.overlaps(c) &&
+         !b.overlaps(c);
 }
 
-void gemm(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, Stream* stream) {
+[[gnu::noinline]] void check_and_multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c,
+                                          Stream* stream, const Extras& extras) {
   check_operands(a, b);
   require_same_device(a, "a", c, "c");
   if (!is_half(a.dtype()) || c.dtype() != DType::kFloat32) require_same_dtype(a, "a", c, "c");
   require_shape(c, "c", result_shape(a, b));
   require_writable(c, "c");
-  multiply(alpha, a, b, beta, c, runtime::stream_for(a.device(), stream));
+  multiply(alpha, a, b, beta, c, extras, runtime::stream_for(a.device(), stream));
+}
+
+}  // namespace
+
+Tensor matmul(const Tensor& a, const Tensor& b, Stream* stream, const Extras& extras) {
+  check_operands(a, b);
+  Stream& on = runtime::stream_for(a.device(), stream);
+  Tensor c = empty(result_shape(a, b), a.dtype(), on);
+  multiply(1, a, b, 0, c, extras, on);
+  return c;
+}
+
+void gemm(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, Stream* stream,
+          const Extras& extras) {
+  if (alpha == 0 || extras.bias != nullptr || extras.packed || !is_plain_product(a, b, c)) {
+    return check_and_multiply(alpha, a, b, beta, c, stream, extras);
+  }
+  Stream& on = runtime::stream_for(c.device(), stream);
+  const auto matrices = [](const Tensor& t) { return Matrices{t.data(), t.strides()[0], t.strides()[1], 0}; };
+  on.submit(Gemm{c.dtype(), c.dtype(), 1, c.shape()[0], c.shape()[1], a.shape()[1], alpha, beta, matrices(a),
+                 matrices(b), matrices(c), nullptr, extras.activation},
+            {c.write(), a.read(), b.read()});
 }
 
 }  // namespace devmat::ops

@@ -9,6 +9,7 @@ pub type devmat_device = u32;
 pub type devmat_dtype = i32;
 pub type devmat_unary_op = i32;
 pub type devmat_binary_op = i32;
+pub type devmat_activation = i32;
 pub type devmat_reduce_op = i32;
 
 pub const DEVMAT_OK: devmat_status = 0;
@@ -75,6 +76,10 @@ pub const DEVMAT_BINARY_GREATER_EQUAL: devmat_binary_op = 13;
 pub const DEVMAT_FORMAT_NPY: i32 = 1;
 pub const DEVMAT_FORMAT_NPZ: i32 = 2;
 pub const DEVMAT_FORMAT_SAFETENSORS: i32 = 3;
+pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
+pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
+pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
+pub const DEVMAT_ACTIVATION_GELU_TANH: devmat_activation = 3;
 pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
 pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
 pub const DEVMAT_REDUCE_MIN: devmat_reduce_op = 3;
@@ -120,6 +125,10 @@ pub struct devmat_save_options {
 #[repr(C)]
 #[derive(Debug)]
 pub struct devmat_graph { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_packed { _opaque: [u8; 0] }
 
 #[repr(C)]
 #[derive(Debug)]
@@ -217,6 +226,14 @@ unsafe extern "C" {
     pub fn devmat_graph_end(stream: *mut devmat_stream, out: *mut *mut devmat_graph) -> devmat_status;
     pub fn devmat_graph_replay(graph: *const devmat_graph, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_graph_release(graph: *mut devmat_graph);
+    pub fn devmat_linear(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_linear_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_pack(b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_pack_weight(weight: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_packed_release(packed: *mut devmat_packed);
+    pub fn devmat_gemm_packed(alpha: f64, a: *const devmat_tensor, b: *const devmat_packed, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_linear_packed(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_linear_packed_into(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_matmul(a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_gemm(alpha: f64, a: *const devmat_tensor, b: *const devmat_tensor, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_device_set_memory_limit(device: devmat_device, bytes: usize) -> devmat_status;

@@ -1,5 +1,6 @@
 #include "backend/cpu/backend.hpp"
 
+#include "backend/cpu/gemm/gemm.hpp"
 #include "backend/cpu/isa.hpp"
 #include "backend/cpu/stream.hpp"
 #include "backend/cpu/thread_pool.hpp"
@@ -53,6 +54,13 @@ class CpuBackend final : public Backend {
   void report_faults() override {}
 
   bool gemm_takes_any_strides() override { return true; }
+  size_t packed_bytes(DType dtype, int64_t k, int64_t n) override {
+    const Machine machine = this_machine(dtype);
+    return gains_from_packing(n, machine) ? cpu::packed_bytes(k, n, machine) : 0;
+  }
+  void pack(DType dtype, const Matrices& b, int64_t k, int64_t n, void* packed) override {
+    pack_operand(b, k, n, this_machine(dtype), packed);
+  }
 
  private:
   HostAllocator allocator_;
