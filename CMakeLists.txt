@@ -33,6 +33,10 @@ if(DEVMAT_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 
+if(DEVMAT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,137 @@
+"""Times libraries against each other, each in a process of its own."""
+
+from __future__ import annotations
+
+import csv
+import math
+import os
+import random
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# Settings that would change another library's kernels or threads.
+OVERRIDES = ("OPENBLAS_", "GOTO_", "BLIS_", "MKL_", "DNNL_", "ONEDNN_", "OMP_", "KMP_", "GOMP_")
+
+
+@dataclass(frozen=True)
+class Shape:
+    group: str
+    m: int
+    n: int
+    k: int
+    trans_a: int = 0
+    trans_b: int = 0
+    batch: int = 1
+
+    def __str__(self) -> str:
+        count = f"{self.batch} of " if self.batch > 1 else ""
+        return f"{count}{self.m}x{self.n}x{self.k} {'NT'[self.trans_a]}{'NT'[self.trans_b]}"
+
+    def words(self) -> str:
+        return f"{self.m} {self.n} {self.k} {self.trans_a} {self.trans_b} {self.batch}"
+
+    def gflops(self, seconds: float) -> float:
+        return 2e-9 * self.batch * self.m * self.n * self.k / seconds
+
+
+def read_shapes(path: Path) -> list[Shape]:
+    with path.open(newline="") as file:
+        return [
+            Shape(row.pop("group"), **{key: int(text) for key, text in row.items()}) for row in csv.DictReader(file)
+        ]
+
+
+def random_shapes(count: int, seed: int) -> list[Shape]:
+    """Sizes log-uniform in 1 to 4096, with the four transposes in turn."""
+    source = random.Random(seed)
+
+    def size() -> int:
+        return round(math.exp(source.uniform(0, math.log(4096))))
+
+    return [Shape("random", size(), size(), size(), i % 2, i // 2 % 2) for i in range(count)]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A library as gemm_worker names it, with the environment to run it in."""
+
+    library: str
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+class Worker:
+    """A gemm_worker process. It is stopped between requests, so that its spinning threads cannot slow the others."""
+
+    def __init__(self, program: Path, entrant: Entrant, threads: int) -> None:
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(OVERRIDES)}
+        if (peers := environment.get("DEVMAT_BENCH_PEERS")) and not entrant.library.startswith("devmat"):
+            environment["LD_LIBRARY_PATH"] = f"{peers}/lib"  # they may need a newer C++ runtime than the system's
+        self.library = entrant.library
+        self.process = subprocess.Popen(
+            [program, entrant.library, str(threads)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment | dict(entrant.environment),
+        )
+        if threads == 1 and hasattr(os, "sched_setaffinity"):  # all on one core, since cores can differ
+            os.sched_setaffinity(self.process.pid, {max(os.sched_getaffinity(0))})
+        self.version = self._reply("loading")
+
+    def ask(self, request: str) -> str:
+        assert self.process.stdin
+        self.process.send_signal(signal.SIGCONT)
+        print(request, file=self.process.stdin, flush=True)
+        return self._reply(request)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def _reply(self, request: str) -> str:
+        assert self.process.stdout
+        reply: str = self.process.stdout.readline().strip()
+        if not reply or reply.startswith("error"):
+            self.close()
+            raise SystemExit(f"{self.library}: {request}: {reply or 'the process died'}")
+        self.process.send_signal(signal.SIGSTOP)
+        return reply
+
+
+@dataclass
+class Arena:
+    program: Path
+    threads: int
+    rounds: int
+    seconds: float  # of timing, for each library in each round
+    versions: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def workers(self, entrants: Mapping[str, Entrant]) -> Iterator[dict[str, Worker]]:
+        with ExitStack() as stack:
+            started = {
+                name: stack.enter_context(closing(Worker(self.program, entrant, self.threads)))
+                for name, entrant in entrants.items()
+            }
+            self.versions |= {worker.version for worker in started.values()}
+            yield started
+
+    def race(
+        self, workers: Mapping[str, Worker], shape: Shape, dtype: str | Mapping[str, str], *, sustained: bool = False
+    ) -> dict[str, float]:
+        """Each library's GFLOP/s: its best round's median, or if `sustained` its mean over longer rounds."""
+        times: dict[str, list[float]] = {}
+        order: Sequence[str] = list(workers)
+        for _ in range(self.rounds):
+            for name in order:
+                own_dtype = dtype if isinstance(dtype, str) else dtype[name]
+                seconds = self.seconds * (5 if sustained else 1)
+                reply = workers[name].ask(f"time {own_dtype} {shape.words()} {seconds}")
+                if reply != "none":
+                    times.setdefault(name, []).append(float(reply.split()[sustained]))
+            order = [*order[1:], order[0]]
+        return {name: shape.gflops(sum(own) / len(own) if sustained else min(own)) for name, own in times.items()}
