@@ -55,6 +55,7 @@ typedef int32_t devmat_status;
 #define DEVMAT_ERROR_IO 13              /* reading or writing a file failed */
 #define DEVMAT_ERROR_FORMAT 14          /* a file is damaged, or is not a tensor file */
 #define DEVMAT_ERROR_INTERNAL 15        /* a bug in devmat */
+#define DEVMAT_ERROR_COMMUNICATION 16   /* a rank of a group has failed, is late or makes other calls */
 
 /* The message of this thread's last failure, in UTF-8; "" before any. The library owns it, and it is valid until this
  * thread's next failure. A language whose tasks change threads must read it in the same C call, or pin the thread. */

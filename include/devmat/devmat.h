@@ -10,6 +10,7 @@
 #include "devmat/file.h"
 #include "devmat/gather.h"
 #include "devmat/graph.h"
+#include "devmat/group.h"
 #include "devmat/linear.h"
 #include "devmat/matmul.h"
 #include "devmat/memory.h"

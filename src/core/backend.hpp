@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/alarm.hpp"
 #include "core/counters.hpp"
 #include "core/device.hpp"
 #include "core/gemm.hpp"
@@ -15,6 +16,7 @@
 namespace devmat {
 
 class Allocator;
+class CollectiveLibrary;
 class Stream;
 
 using Property = std::variant<int64_t, std::string>;
@@ -36,6 +38,7 @@ class Backend {
 
   Device device() const noexcept { return device_; }
   Counters& counters() noexcept { return counters_; }
+  Alarm& alarm() noexcept { return alarm_; }
   // In strict mode, a hidden read-back is an error.
   std::atomic<bool>& strict() noexcept { return strict_; }
 
@@ -72,6 +75,7 @@ class Backend {
  private:
   Device device_;
   Counters counters_;
+  Alarm alarm_;
   std::atomic<bool> strict_{false};
 };
 
@@ -84,6 +88,8 @@ class Platform {
   virtual const std::vector<Backend*>& cards() = 0;
   // What was found or why nothing was, and what to do. Starts the driver.
   virtual std::string diagnosis() = 0;
+  // Null if it is not installed.
+  virtual CollectiveLibrary* collective_library() = 0;
 
  protected:
   ~Platform() = default;

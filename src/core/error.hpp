@@ -22,7 +22,8 @@
   X(kNotFound, NOT_FOUND, 12)              \
   X(kIo, IO, 13)                           \
   X(kFormat, FORMAT, 14)                   \
-  X(kInternal, INTERNAL, 15)
+  X(kInternal, INTERNAL, 15)               \
+  X(kCommunication, COMMUNICATION, 16)
 
 namespace devmat {
 

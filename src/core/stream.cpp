@@ -164,6 +164,7 @@ void Stream::synchronize() {
 
 void Stream::after_wait() {
   BorrowedBuffer::run_finished_releases();
+  backend_.alarm().report(alarms_seen_);
   report_faults();
 }
 

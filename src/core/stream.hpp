@@ -107,6 +107,7 @@ class Stream : public RefCounted {
   const Kind kind_;
   std::atomic<bool> is_recording_{false};
   std::atomic<uint64_t> passed_{0};
+  std::atomic<uint64_t> alarms_seen_{backend_.alarm().reported()};
 
   os::Mutex mutex_;  // taken before any buffer's lock
   uint64_t submitted_ = 0;

@@ -123,6 +123,13 @@ std::string gpu_diagnosis() {
 #endif
 }
 
+CollectiveLibrary* collective_library() {
+  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
+    if (!(*platform)().cards().empty()) return (*platform)().collective_library();
+  }
+  return nullptr;
+}
+
 Device default_device() noexcept { return Device::unchecked(default_value.load(std::memory_order_relaxed)); }
 
 void set_default_device(Device device) {

@@ -17,6 +17,8 @@ std::vector<Device> try_all_gpus();
 // The working GPU with the most free memory, or the CPU if none has `bytes`.
 Device best_device(size_t bytes) noexcept;
 std::string gpu_diagnosis();
+// That of the GPUs' vendor; null if there is none.
+CollectiveLibrary* collective_library();
 
 Device default_device() noexcept;
 void set_default_device(Device device);

@@ -23,6 +23,7 @@ void synchronize(Device device) {
   if (device.is_gpu()) owner.counters().add(Counter::host_waits);
   owner.block();
   BorrowedBuffer::run_finished_releases();
+  owner.alarm().report_for_all();
   owner.report_faults();
 }
 

@@ -79,6 +79,18 @@ else()
                  "(pip install --target .deps/nvml nvidia-nvml-dev)")
 endif()
 
+# Nor do toolkits have nccl.h, but the wheel nvidia-nccl-cu13 (or -cu12) does.
+file(GLOB wheel_headers "${PROJECT_SOURCE_DIR}/.deps/nccl/nvidia/nccl/include")
+find_path(DEVMAT_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${wheel_headers})
+if(DEVMAT_NCCL_INCLUDE_DIR)
+  cuda_double_library(cuda_double_nccl nccl .2 SOURCES nccl/*.cpp USES cuda_double_core)
+  target_include_directories(cuda_double_nccl SYSTEM PRIVATE "${DEVMAT_NCCL_INCLUDE_DIR}")
+  target_compile_options(cuda_double_nccl PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+else()
+  message(STATUS "devmat: no nccl.h, so the test double has no NCCL and the tests that need it will skip "
+                 "(pip install --no-deps --target .deps/nccl nvidia-nccl-cu${CUDAToolkit_VERSION_MAJOR})")
+endif()
+
 string(REGEX REPLACE "^1[4-9]$" 13 selftest_major ${CUDAToolkit_VERSION_MAJOR})
 devmat_test_program(cuda_double SOURCES selftest/*.cpp USES cuda_double_options cuda_double_driver
                     cuda_double_cublas${selftest_major} devmat_cuda_kernels devmat_internal)

@@ -6,6 +6,7 @@
 #include "backend/cuda/card.hpp"
 #include "backend/cuda/count.hpp"
 #include "backend/cuda/cublas.hpp"
+#include "backend/cuda/nccl.hpp"
 #include "backend/cuda/nvml.hpp"
 #include "backend/cuda/results.hpp"
 #include "core/error.hpp"
@@ -67,11 +68,14 @@ class CudaPlatform final : public Platform {
     if (!reason.empty()) return reason;
     std::string text = format("The driver {} supports CUDA {}.", driver().path, version_text(driver().version));
     for (const auto& card : found.owned) text += "\n" + describe(*card);
+    if (machine().owned.size() > 1) text += "\n" + nccl::diagnosis();
     if (const std::string problem = nvml::problem(); !problem.empty()) {
       text += format("\nNVML is missing, so there are no temperatures or process lists ({}).", problem);
     }
     return text;
   }
+
+  CollectiveLibrary* collective_library() override { return nccl::library(); }
 
  private:
   // A failure to start is not kept, since the driver may have been short of memory, or its daemon late.

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdarg>
@@ -75,6 +76,12 @@ void report_violation(const std::string& message) {
   if (setting("VIOLATIONS", "abort") == "record") return;
   fprintf(stderr, "CUDA test double: violation in %s\n", ledger->violations.back().c_str());
   abort();
+}
+
+void pause_unlocked() {
+  mutex.unlock();
+  usleep(200);
+  mutex.lock();
 }
 
 Lock::Lock(const char* caller) {

@@ -40,6 +40,9 @@ void require(bool condition, Code code, const char* message) {
   if (!condition) violation(code, message);
 }
 
+// Lets other threads into the double for a moment.
+void pause_unlocked();
+
 // Holds the double's one lock. All other functions of the double expect it held.
 class Lock {
  public:

@@ -1,6 +1,7 @@
 #include "core/stream.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <utility>
 
@@ -72,7 +73,7 @@ void overtake(uint64_t serial) {
     uint64_t newest_serial = serial;
     for (const auto& stream : scheduler().busy) {
       const Stream::Queued& first = stream->queue.front();
-      if (first.serial <= newest_serial || first.work.kind == Work::Kind::kDownload) continue;
+      if (first.serial <= newest_serial || first.work.kind == Work::Kind::kDownload || first.work.ready) continue;
       if (!std::all_of(first.after.begin(), first.after.end(), std::mem_fn(&Mark::reached))) continue;
       newest = stream.get();
       newest_serial = first.serial;
@@ -130,20 +131,35 @@ void enqueue(Stream& stream, Work work, const Mark& after) {
   stream.queue.push_back({std::move(work), ++scheduler().serial, std::move(marks)});
   if (workspace != 0) claim_workspace(workspace, stream.end());
   if (stream.queue.size() > kQueueDepth) run_until({stream.shared_from_this(), stream.done + kQueueDepth / 2});
-  if (setting("ORDER", "newest") == "eager") run_until(stream.end());
+  if (setting("ORDER", "newest") == "eager") try_run_until(stream.end());
 }
 
-void run_until(const Mark& mark) {
+bool try_run_until(const Mark& mark) {
   const bool overtaking = setting("ORDER", "newest") == "newest";
   while (!mark.reached()) {
     const Stream::Queued& first = mark.stream->queue.front();
     const auto blocker = std::find_if_not(first.after.begin(), first.after.end(), std::mem_fn(&Mark::reached));
     if (blocker != first.after.end()) {
-      run_until(Mark(*blocker));  // a copy: `first` may run meanwhile
+      if (!try_run_until(Mark(*blocker))) return false;  // a copy: `first` may run meanwhile
       continue;
+    }
+    if (first.work.ready && mark.stream->context.fault == CUDA_SUCCESS) {
+      const uint64_t done = mark.stream->done;
+      const bool ready = std::function(first.work.ready)();  // it may run work, this too
+      if (mark.stream->done != done) continue;
+      if (!ready) return false;
     }
     if (overtaking) overtake(first.serial);
     run_first(*mark.stream);
+  }
+  return true;
+}
+
+void run_until(const Mark& mark) {
+  const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(number_setting("HANG_SECONDS", 20));
+  for (const Mark fixed = mark; !try_run_until(fixed); pause_unlocked()) {
+    require(std::chrono::steady_clock::now() < limit, CUDA_ERROR_LAUNCH_TIMEOUT,
+            "this wait would hang: a collective is missing a rank");
   }
 }
 
@@ -177,8 +193,8 @@ void wait_for(Context& context) {
 CUresult poll(const Mark& mark, int64_t& polls) {
   mark.stream->context.check_health();
   if (!mark.reached() && polls++ < number_setting("POLLS", 3)) return CUDA_ERROR_NOT_READY;
+  if (!try_run_until(mark)) return CUDA_ERROR_NOT_READY;
   polls = 0;
-  run_until(mark);
   return mark.stream->context.fault;
 }
 

@@ -30,7 +30,8 @@ struct Work {
   };
   Kind kind = Kind::kDevice;
   std::function<void()> run{};
-  CUdeviceptr workspace = 0;  // scratch memory that no unordered work may share
+  CUdeviceptr workspace = 0;      // scratch memory that no unordered work may share
+  std::function<bool()> ready{};  // if set, the work holds up its stream until this is true
 };
 
 struct Capture {
@@ -72,6 +73,8 @@ void enqueue(Stream& stream, Work work, const Mark& after = {});
 
 // Runs what must come before the mark, and whatever else is least convenient.
 void run_until(const Mark& mark);
+// The same, but gives up at work that is not ready.
+bool try_run_until(const Mark& mark);
 
 // What a wait for the stream has to reach: on the legacy stream, that includes the blocking streams.
 Mark everything_on(Stream& stream);
