@@ -9,7 +9,8 @@
 namespace devmat::cuda::nccl {
 namespace {
 
-constexpr std::chrono::milliseconds kPeriod(10);
+constexpr std::chrono::microseconds kPeriod(10000);
+constexpr std::chrono::microseconds kClosingPeriod(200);  // the caller is waiting
 
 bool is_done(const Ref<Event>& event) { return event->done(); }
 
@@ -150,7 +151,7 @@ void Watchdog::run() noexcept {
       if (pending_.empty()) {
         wake_.wait(lock);
       } else {
-        wake_.wait_for(lock, kPeriod);
+        wake_.wait_for(lock, closing_ ? kClosingPeriod : kPeriod);
         inspect();
       }
     }
@@ -160,12 +161,11 @@ void Watchdog::run() noexcept {
 
 // Once the group has failed or is closing, no other thread touches the communicators.
 void Watchdog::shut_down() noexcept {
-  bool flushed = false;
+  bool flushed = std::count(comms_.begin(), comms_.end(), nullptr) == 0;
   try {
-    if (comms_[0] != nullptr)
-      call_each("ncclCommFinalize", [&](size_t, Comm*& comm) { return api_.ncclCommFinalize(comm); });
-    flushed = true;
+    if (flushed) call_each("ncclCommFinalize", [&](size_t, Comm*& comm) { return api_.ncclCommFinalize(comm); });
   } catch (const std::exception&) {  // it had failed already, or another rank has gone
+    flushed = false;
   }
   for (Comm* comm : comms_) {
     if (comm != nullptr) (flushed ? api_.ncclCommDestroy : api_.ncclCommAbort)(comm);

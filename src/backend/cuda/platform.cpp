@@ -67,8 +67,8 @@ class CudaPlatform final : public Platform {
     const Machine& found = machine(&reason);
     if (!reason.empty()) return reason;
     std::string text = format("The driver {} supports CUDA {}.", driver().path, version_text(driver().version));
-    for (const auto& card : found.owned) text += "\n" + describe(*card);
-    if (machine().owned.size() > 1) text += "\n" + nccl::diagnosis();
+    for (const auto& card : found.owned) text += format("\n{}", describe(*card));
+    if (machine().owned.size() > 1) text += format("\n{}", nccl::diagnosis());
     if (const std::string problem = nvml::problem(); !problem.empty()) {
       text += format("\nNVML is missing, so there are no temperatures or process lists ({}).", problem);
     }
