@@ -28,6 +28,7 @@ pub const DEVMAT_ERROR_NOT_FOUND: devmat_status = 12;
 pub const DEVMAT_ERROR_IO: devmat_status = 13;
 pub const DEVMAT_ERROR_FORMAT: devmat_status = 14;
 pub const DEVMAT_ERROR_INTERNAL: devmat_status = 15;
+pub const DEVMAT_ERROR_COMMUNICATION: devmat_status = 16;
 pub const DEVMAT_ABI_VERSION: i32 = 1;
 pub const DEVMAT_DEVICE_INVALID: devmat_device = 0;
 pub const DEVMAT_FLOAT32: devmat_dtype = 1;
@@ -76,6 +77,7 @@ pub const DEVMAT_BINARY_GREATER_EQUAL: devmat_binary_op = 13;
 pub const DEVMAT_FORMAT_NPY: i32 = 1;
 pub const DEVMAT_FORMAT_NPZ: i32 = 2;
 pub const DEVMAT_FORMAT_SAFETENSORS: i32 = 3;
+pub const DEVMAT_GROUP_NO_NCCL: u32 = 1;
 pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
 pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
 pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
@@ -125,6 +127,34 @@ pub struct devmat_save_options {
 #[repr(C)]
 #[derive(Debug)]
 pub struct devmat_graph { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_group { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_communicator {
+    pub struct_size: usize,
+    pub rank: i32,
+    pub size: i32,
+    pub context: *mut c_void,
+    pub start_sum: Option<unsafe extern "C" fn(context: *mut c_void, data: *mut c_void, count: i32, dtype: devmat_dtype) -> i32>,
+    pub start_broadcast: Option<unsafe extern "C" fn(context: *mut c_void, data: *mut c_void, bytes: i32, root: i32) -> i32>,
+    pub poll: Option<unsafe extern "C" fn(context: *mut c_void, done: *mut i32) -> i32>,
+    pub describe: Option<unsafe extern "C" fn(context: *mut c_void, code: i32) -> *const c_char>,
+    pub release: Option<unsafe extern "C" fn(context: *mut c_void)>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_group_options {
+    pub struct_size: usize,
+    pub communicator: *const devmat_communicator,
+    pub timeout: f64,
+    pub flags: u32,
+    pub reserved: u32,
+}
 
 #[repr(C)]
 #[derive(Debug)]
@@ -226,6 +256,16 @@ unsafe extern "C" {
     pub fn devmat_graph_end(stream: *mut devmat_stream, out: *mut *mut devmat_graph) -> devmat_status;
     pub fn devmat_graph_replay(graph: *const devmat_graph, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_graph_release(graph: *mut devmat_graph);
+    pub fn devmat_group_create(devices: *const devmat_device, count: i32, options: *const devmat_group_options, out: *mut *mut devmat_group) -> devmat_status;
+    pub fn devmat_group_release(group: *mut devmat_group);
+    pub fn devmat_group_rank(group: *const devmat_group) -> i32;
+    pub fn devmat_group_size(group: *const devmat_group) -> i32;
+    pub fn devmat_group_num_devices(group: *const devmat_group) -> i32;
+    pub fn devmat_group_device(group: *const devmat_group, index: i32) -> devmat_device;
+    pub fn devmat_group_transport(group: *const devmat_group) -> *const c_char;
+    pub fn devmat_group_all_reduce(group: *mut devmat_group, tensors: *const *mut devmat_tensor, streams: *const *mut devmat_stream, count: i32) -> devmat_status;
+    pub fn devmat_group_broadcast(group: *mut devmat_group, tensors: *const *mut devmat_tensor, streams: *const *mut devmat_stream, count: i32, root: i32) -> devmat_status;
+    pub fn devmat_group_abort(group: *mut devmat_group);
     pub fn devmat_linear(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_linear_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_pack(b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
