@@ -1,5 +1,4 @@
 // Which library does which part of a linear layer. The conformance suite checks the values over many more shapes.
-#if __has_include("devmat/linear.h")
 #include <cmath>
 #include <numbers>
 
@@ -155,4 +154,3 @@ TEST(FusedLinear, LeaksNoDescriptorWhenACallFails) {
 
 }  // namespace
 }  // namespace devmat::test
-#endif
