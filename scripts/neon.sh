@@ -17,6 +17,7 @@ done
 # type only the kernels are optimised, which is the quickest to compile.
 options=(-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON)
 [[ -d /usr/src/googletest ]] && options+=(-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest)
+options+=(-DDEVMAT_ZLIB_ARCHIVE=z -DDEVMAT_ZLIB_ARCHIVE_LINKS=ON) # these tests link no zlib, so fetch none for Arm
 cmake -S "$root" -B "$build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=$triple-gcc -DCMAKE_CXX_COMPILER=$triple-g++ -DCMAKE_BUILD_TYPE=None -DDEVMAT_WERROR=ON \
   -DDEVMAT_CUDA=OFF -DDEVMAT_BUILD_CLI=OFF -DDEVMAT_BUILD_EXAMPLES=OFF "${options[@]}" >/dev/null

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean, geometric_mean, median
 
 # Settings that would change another library's kernels or threads.
 OVERRIDES = ("OPENBLAS_", "GOTO_", "BLIS_", "MKL_", "DNNL_", "ONEDNN_", "OMP_", "KMP_", "GOMP_")
@@ -123,7 +124,7 @@ class Arena:
     def race(
         self, workers: Mapping[str, Worker], shape: Shape, dtype: str | Mapping[str, str], *, sustained: bool = False
     ) -> dict[str, float]:
-        """Each library's GFLOP/s: its best round's median, or if `sustained` its mean over longer rounds."""
+        """Each library's GFLOP/s: from its median call, or if `sustained` from all its calls in longer rounds."""
         times: dict[str, list[float]] = {}
         order: Sequence[str] = list(workers)
         for _ in range(self.rounds):
@@ -134,4 +135,11 @@ class Arena:
                 if reply != "none":
                     times.setdefault(name, []).append(float(reply.split()[sustained]))
             order = [*order[1:], order[0]]
-        return {name: shape.gflops(sum(own) / len(own) if sustained else min(own)) for name, own in times.items()}
+        if sustained:
+            return {name: shape.gflops(fmean(own)) for name, own in times.items()}
+        # A shared machine's speed drifts, so libraries are compared within a round, then scaled to the fastest round.
+        levels = [geometric_mean(one_round) for one_round in zip(*times.values(), strict=True)]
+        return {
+            name: shape.gflops(min(levels) * median(time / level for time, level in zip(own, levels, strict=True)))
+            for name, own in times.items()
+        }

@@ -181,8 +181,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", type=re.compile, default="", help="a regular expression for groups and shapes, such as skinny|64x64")
     add("--random", type=positive, default=100, help="how many random shapes (default: %(default)s)")
     add("--seed", type=int, default=1, help="of the random shapes (default: %(default)s)")
-    add("--rounds", type=positive, default=5, help="turns for each library at each shape (default: %(default)s)")
-    add("--seconds", type=float, default=0.01, help="of timing in a turn (default: %(default)s)")
+    add("--rounds", type=positive, default=9, help="turns for each library at each shape (default: %(default)s)")
+    add("--seconds", type=float, default=0.004, help="of timing in a turn (default: %(default)s)")
     add("--chart", type=Path, help="write the float32 suite's chart to this SVG file")
     return parser.parse_args()
 
