@@ -112,7 +112,8 @@ Device best_device(size_t bytes) noexcept {
 std::string gpu_diagnosis() {
   std::string text;
   for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    text += (text.empty() ? "" : "\n") + (*platform)().diagnosis();
+    if (!text.empty()) text += '\n';
+    text += (*platform)().diagnosis();
   }
   if (!text.empty()) return text;
 #ifdef __APPLE__
