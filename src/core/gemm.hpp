@@ -33,6 +33,7 @@ struct Gemm {
   const void* bias = nullptr;  // n contiguous elements of the output's dtype, added to every row; or null
   Activation activation = Activation::kNone;
   const void* packed_b = nullptr;  // B in the back end's own layout, if it has one; `b` then has no data
+  bool sparse = false;             // A may well be full of zeros, and C may be left spoiled by a failure
 };
 
 }  // namespace devmat

@@ -112,7 +112,7 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
   if (b.overlaps(c) || needs_copy(right)) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
   if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
     const Tensor bias = copy_of(*extras.bias);
-    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed}, stream);
+    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed, extras.sparse}, stream);
   }
   if (needs_copy(result)) {
     const Tensor compact = beta == 0 ? empty(c.shape(), c.dtype(), stream) : copy_of(c);
@@ -132,7 +132,8 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
                      result.matrices,
                      extras.bias != nullptr ? extras.bias->data() : nullptr,
                      extras.activation,
-                     extras.packed ? b.data() : nullptr};
+                     extras.packed ? b.data() : nullptr,
+                     extras.sparse};
   const Access all[] = {c.write(), a.read(), b.read(), extras.bias != nullptr ? extras.bias->read() : Access{}};
   const std::span accesses(all, extras.bias != nullptr ? 4 : 3);
   if (result.batch_dims > 0) return submit_batches(product, left, right, result, accesses, stream);
@@ -171,7 +172,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, Stream* stream, const Extras& ex
 
 void gemm(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, Stream* stream,
           const Extras& extras) {
-  if (alpha == 0 || extras.bias != nullptr || extras.packed || !is_plain_product(a, b, c)) {
+  if (alpha == 0 || extras.bias != nullptr || extras.packed || extras.sparse || !is_plain_product(a, b, c)) {
     return check_and_multiply(alpha, a, b, beta, c, stream, extras);
   }
   Stream& on = runtime::stream_for(c.device(), stream);

@@ -11,6 +11,7 @@ struct Extras {
   const Tensor* bias = nullptr;  // checked already: a vector along the result's last dimension, with its dtype
   Activation activation = Activation::kNone;
   bool packed = false;  // b only lends its shape to memory in the back end's own layout
+  bool sparse = false;  // as in Gemm
 };
 
 // NumPy's rules for vectors, batches and broadcasting.

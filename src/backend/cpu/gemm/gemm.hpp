@@ -13,6 +13,9 @@ void gemm(const Gemm& problem);
 // The same on a given machine, whose kernels are those for the problem's input dtype.
 void gemm(const Gemm& problem, const Machine& machine);
 
+// Does the product without A's zeros, if that is faster. If it returns false, C may hold anything, and gemm() is next.
+bool try_sparse_gemm(const Gemm& problem, const Machine& machine);
+
 // This process's machine: the active instruction set, the processor's caches and num_threads().
 Machine this_machine(DType input);
 
