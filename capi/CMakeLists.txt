@@ -3,7 +3,7 @@ add_library(devmat SHARED ${sources})
 add_library(devmat::devmat ALIAS devmat)
 target_include_directories(devmat PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(devmat PRIVATE devmat_dist devmat_io)
+target_link_libraries(devmat PRIVATE devmat_nn)
 target_compile_definitions(devmat PRIVATE DEVMAT_VERSION_TEXT="${PROJECT_VERSION}")
 
 # The interface only grows, so the SONAME never changes.

@@ -5,15 +5,6 @@ using namespace devmat::capi;
 
 namespace {
 
-template <class Struct>
-const Struct& sized(const Struct& given, const char* name) {
-  if (given.struct_size != sizeof(Struct)) {
-    fail(Status::kInvalidArgument, "struct_size is {}; this library knows a {} of {} bytes", given.struct_size, name,
-         sizeof(Struct));
-  }
-  return given;
-}
-
 dist::GroupOptions get_options(const devmat_group_options* given) {
   dist::GroupOptions options;
   if (given == nullptr) return options;

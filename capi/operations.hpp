@@ -4,12 +4,20 @@
 
 namespace devmat::capi {
 
+[[noreturn]] inline void refuse_code(int64_t code, const char* name, const char* family) {
+  fail(Status::kInvalidArgument, "{} is {}, which is not one of the DEVMAT_{}_* codes", name, code, family);
+}
+
+template <class Enum>
+Enum get_code(int64_t code, const char* name, const char* family) {
+  if (code != static_cast<int32_t>(code) || to_string(static_cast<Enum>(code)) == nullptr)
+    refuse_code(code, name, family);
+  return static_cast<Enum>(code);
+}
+
 template <class Op>
 Op get_op(int32_t op, const char* family) {
-  if (to_string(static_cast<Op>(op)) == nullptr) {
-    fail(Status::kInvalidArgument, "op is {}, which is not one of the DEVMAT_{}_* codes", op, family);
-  }
-  return static_cast<Op>(op);
+  return get_code<Op>(op, "op", family);
 }
 
 // What starts a message: the operation's name, or the call's if the code is unknown.

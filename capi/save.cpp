@@ -1,6 +1,6 @@
 #include "io/save.hpp"
 
-#include "handles.hpp"
+#include "named.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -23,10 +23,7 @@ T* item(T* const* array, const char* name, int64_t index) {
 io::SaveOptions get_options(const devmat_save_options* given) {
   io::SaveOptions options;
   if (given == nullptr) return options;
-  if (given->struct_size != sizeof(*given)) {
-    fail(Status::kInvalidArgument, "struct_size is {}; this library knows a devmat_save_options of {} bytes",
-         given->struct_size, sizeof(*given));
-  }
+  sized(*given, "devmat_save_options");
   if (given->format < 0 || given->format > DEVMAT_FORMAT_SAFETENSORS) {
     fail(Status::kInvalidArgument, "format is {}; use 0, DEVMAT_FORMAT_NPZ or DEVMAT_FORMAT_SAFETENSORS",
          given->format);
@@ -43,6 +40,17 @@ io::SaveOptions get_options(const devmat_save_options* given) {
 
 }  // namespace
 
+std::vector<io::NamedTensor> capi::get_named(const char* const* names, const devmat_tensor* const* tensors,
+                                             int32_t count) {
+  require_count(count, "count");
+  std::vector<io::NamedTensor> named;
+  for (int32_t i = 0; i < count; ++i) {
+    const Tensor& tensor = item(tensors, "tensors", i)->value;
+    named.push_back({item(names, "names", i), tensor});
+  }
+  return named;
+}
+
 devmat_status devmat_save(const char* path, const devmat_tensor* t, devmat_stream* stream) {
   return guard([&] { io::save(non_null(path, "path"), get(t, "t"), get_optional(stream)); });
 }
@@ -50,12 +58,7 @@ devmat_status devmat_save(const char* path, const devmat_tensor* t, devmat_strea
 devmat_status devmat_save_named(const char* path, const char* const* names, const devmat_tensor* const* tensors,
                                 int32_t count, const devmat_save_options* options, devmat_stream* stream) {
   return guard([&] {
-    require_count(count, "count");
-    std::vector<io::NamedTensor> named;
-    for (int32_t i = 0; i < count; ++i) {
-      const Tensor& tensor = item(tensors, "tensors", i)->value;
-      named.push_back({item(names, "names", i), tensor});
-    }
+    const std::vector<io::NamedTensor> named = get_named(names, tensors, count);
     io::save_named(non_null(path, "path"), named, get_options(options), get_optional(stream));
   });
 }

@@ -1,10 +1,18 @@
 # Each C file is one program, example_<name>; a folder with a CMakeLists.txt builds itself.
 devmat_glob(programs *.c)
+find_package(ZLIB QUIET)
+if(NOT ZLIB_FOUND)
+  message(STATUS "devmat: leaving out the Fashion-MNIST example, which needs zlib")
+  list(FILTER programs EXCLUDE REGEX "fashion_mnist")
+endif()
 foreach(source ${programs})
   get_filename_component(name "${source}" NAME_WE)
   add_executable(example_${name} "${source}")
   target_link_libraries(example_${name} PRIVATE devmat::devmat devmat_warnings Threads::Threads m)
 endforeach()
+if(ZLIB_FOUND)
+  target_link_libraries(example_fashion_mnist PRIVATE ZLIB::ZLIB)
+endif()
 
 add_executable(example_multiply_cpp multiply.cpp)
 target_link_libraries(example_multiply_cpp PRIVATE devmat::devmat devmat_warnings)

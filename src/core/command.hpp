@@ -9,6 +9,7 @@
 #include "core/loop.hpp"
 #include "core/reduce.hpp"
 #include "core/sequence.hpp"
+#include "core/training.hpp"
 
 namespace devmat {
 
@@ -25,7 +26,7 @@ struct Transfer {
 
 // A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an
 // execute() for each kind, so a new one does not compile until every back end has it.
-using Command =
-    std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather, Arange, Random>;
+using Command = std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather,
+                             Arange, Random, Chain, LayerNorm, LayerNormBackward, Loss, Update>;
 
 }  // namespace devmat

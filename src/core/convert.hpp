@@ -29,6 +29,19 @@ DEVMAT_HOST_DEVICE To convert(From from) {
   }
 }
 
+// An element of an integer dtype. A uint64 stops at the largest int64, so that it never passes for a negative number.
+DEVMAT_HOST_DEVICE int64_t integer_at(const void* data, DType dtype, int64_t offset) {
+  return visit_dtype(dtype, [&](auto item) -> int64_t {
+    using Integer = decltype(item);
+    if constexpr (std::is_integral_v<Integer>) {
+      const auto value = convert<int64_t>(static_cast<const Integer*>(data)[offset]);
+      return std::is_unsigned_v<Integer> && value < 0 ? INT64_MAX : value;
+    } else {
+      return 0;
+    }
+  });
+}
+
 // One of four types that hold every T exactly. Code that is too large to compile for each dtype works in these.
 template <class T>
 using Work =

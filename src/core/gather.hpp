@@ -13,18 +13,7 @@ struct Gather {
   int32_t item_size;
   DType index_dtype;
 
-  // A uint64 stops at the largest int64, so that it never passes for a negative index.
-  DEVMAT_HOST_DEVICE int64_t index_at(int64_t offset) const {
-    return visit_dtype(index_dtype, [&](auto item) -> int64_t {
-      using Index = decltype(item);
-      if constexpr (std::is_integral_v<Index>) {
-        const auto index = convert<int64_t>(static_cast<const Index*>(loop.data[2])[offset]);
-        return std::is_unsigned_v<Index> && index < 0 ? INT64_MAX : index;
-      } else {
-        return 0;
-      }
-    });
-  }
+  DEVMAT_HOST_DEVICE int64_t index_at(int64_t offset) const { return integer_at(loop.data[2], index_dtype, offset); }
   DEVMAT_HOST_DEVICE bool in_range(int64_t index) const { return index >= -rows && index < rows; }
   DEVMAT_HOST_DEVICE int64_t row_offset(int64_t index) const { return (index < 0 ? index + rows : index) * row_stride; }
 };

@@ -82,6 +82,25 @@ pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
 pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
 pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
 pub const DEVMAT_ACTIVATION_GELU_TANH: devmat_activation = 3;
+pub const DEVMAT_LAYER_SEQUENTIAL: i32 = 1;
+pub const DEVMAT_LAYER_LINEAR: i32 = 2;
+pub const DEVMAT_LAYER_LAZY_LINEAR: i32 = 3;
+pub const DEVMAT_LAYER_RELU: i32 = 4;
+pub const DEVMAT_LAYER_GELU: i32 = 5;
+pub const DEVMAT_LAYER_GELU_TANH: i32 = 6;
+pub const DEVMAT_LAYER_TANH: i32 = 7;
+pub const DEVMAT_LAYER_SIGMOID: i32 = 8;
+pub const DEVMAT_LAYER_NORM: i32 = 9;
+pub const DEVMAT_LAYER_DROPOUT: i32 = 10;
+pub const DEVMAT_LAYER_FLATTEN: i32 = 11;
+pub const DEVMAT_INIT_DEFAULT: i32 = 0;
+pub const DEVMAT_INIT_XAVIER: i32 = 1;
+pub const DEVMAT_INIT_KAIMING: i32 = 2;
+pub const DEVMAT_PARAMETER_VALUE: i32 = 0;
+pub const DEVMAT_PARAMETER_GRADIENT: i32 = 1;
+pub const DEVMAT_PARAMETER_FIRST_MOMENT: i32 = 2;
+pub const DEVMAT_PARAMETER_SECOND_MOMENT: i32 = 3;
+pub const DEVMAT_LOAD_CAST: u32 = 1;
 pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
 pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
 pub const DEVMAT_REDUCE_MIN: devmat_reduce_op = 3;
@@ -92,6 +111,15 @@ pub const DEVMAT_REDUCE_NORM: devmat_reduce_op = 7;
 pub const DEVMAT_KEEP_DIMS: u32 = 1;
 pub const DEVMAT_SMALLEST: u32 = 1;
 pub const DEVMAT_STREAM_TF32: u32 = 1;
+pub const DEVMAT_LOSS_CROSS_ENTROPY: i32 = 1;
+pub const DEVMAT_LOSS_MSE: i32 = 2;
+pub const DEVMAT_ACCUMULATE: u32 = 1;
+pub const DEVMAT_OPTIMIZER_SGD: i32 = 1;
+pub const DEVMAT_OPTIMIZER_ADAM: i32 = 2;
+pub const DEVMAT_OPTIMIZER_ADAMW: i32 = 3;
+pub const DEVMAT_PROGRESS_STEP: i32 = 1;
+pub const DEVMAT_PROGRESS_VALIDATION: i32 = 2;
+pub const DEVMAT_PROGRESS_EPOCH: i32 = 3;
 
 #[repr(C)]
 #[derive(Debug)]
@@ -162,7 +190,90 @@ pub struct devmat_packed { _opaque: [u8; 0] }
 
 #[repr(C)]
 #[derive(Debug)]
+pub struct devmat_model { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_layer_options {
+    pub struct_size: usize,
+    pub kind: i32,
+    pub device: devmat_device,
+    pub dtype: devmat_dtype,
+    pub no_bias: i32,
+    pub inputs: i64,
+    pub outputs: i64,
+    pub probability: f64,
+    pub epsilon: f64,
+    pub seed: u64,
+    pub initializer: i64,
+}
+
+#[repr(C)]
+#[derive(Debug)]
 pub struct devmat_event { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_optimizer {
+    pub struct_size: usize,
+    pub kind: i64,
+    pub learning_rate: f64,
+    pub weight_decay: f64,
+    pub momentum: f64,
+    pub beta1: f64,
+    pub beta2: f64,
+    pub epsilon: f64,
+}
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_trainer { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_trainer_options {
+    pub struct_size: usize,
+    pub max_epochs: i32,
+    pub num_gpus: i32,
+    pub gradient_clip_val: f64,
+    pub seed: u64,
+    pub group: *mut devmat_group,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_data {
+    pub struct_size: usize,
+    pub x: *const devmat_tensor,
+    pub y: *const devmat_tensor,
+    pub batch: Option<unsafe extern "C" fn(context: *mut c_void, epoch: i32, index: i64, x: *mut *mut devmat_tensor, y: *mut *mut devmat_tensor) -> devmat_status>,
+    pub context: *mut c_void,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_progress {
+    pub struct_size: usize,
+    pub event: i32,
+    pub epoch: i32,
+    pub done: i64,
+    pub batches: i64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct devmat_fit_options {
+    pub struct_size: usize,
+    pub train: *const devmat_data,
+    pub validation: *const devmat_data,
+    pub optimizer: *const devmat_optimizer,
+    pub batch_size: i64,
+    pub loss: i32,
+    pub no_shuffle: i32,
+    pub resume: i64,
+    pub progress: Option<unsafe extern "C" fn(context: *mut c_void, progress: *const devmat_progress) -> i32>,
+    pub context: *mut c_void,
+}
 
 unsafe extern "C" {
     pub fn devmat_last_error() -> *const c_char;
@@ -278,6 +389,20 @@ unsafe extern "C" {
     pub fn devmat_gemm(alpha: f64, a: *const devmat_tensor, b: *const devmat_tensor, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_device_set_memory_limit(device: devmat_device, bytes: usize) -> devmat_status;
     pub fn devmat_device_empty_cache(device: devmat_device) -> devmat_status;
+    pub fn devmat_model_create(options: *const devmat_layer_options, stream: *mut devmat_stream, out: *mut *mut devmat_model) -> devmat_status;
+    pub fn devmat_model_release(model: *mut devmat_model);
+    pub fn devmat_model_append(model: *mut devmat_model, name: *const c_char, layer: *mut devmat_model) -> devmat_status;
+    pub fn devmat_model_layer_count(model: *const devmat_model, out: *mut i32) -> devmat_status;
+    pub fn devmat_model_layer(model: *const devmat_model, index: i32, out: *mut *mut devmat_model) -> devmat_status;
+    pub fn devmat_model_format(model: *const devmat_model, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_model_device(model: *const devmat_model, out: *mut devmat_device) -> devmat_status;
+    pub fn devmat_model_to(model: *mut devmat_model, device: devmat_device, dtype: devmat_dtype, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_model_initialize(model: *mut devmat_model, initializer: i32, seed: u64, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_model_predict(model: *mut devmat_model, x: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_parameter_count(model: *const devmat_model, out: *mut i32) -> devmat_status;
+    pub fn devmat_model_parameter_name(model: *const devmat_model, index: i32, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_model_parameter(model: *const devmat_model, name: *const c_char, which: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_load_state(model: *mut devmat_model, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, flags: u32, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_tensor_format(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_reduce(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_reduce_into(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
@@ -309,6 +434,19 @@ unsafe extern "C" {
     pub fn devmat_event_synchronize(event: *const devmat_event) -> devmat_status;
     pub fn devmat_event_query(event: *const devmat_event, out: *mut i32) -> devmat_status;
     pub fn devmat_event_elapsed(start: *const devmat_event, end: *const devmat_event, out: *mut f64) -> devmat_status;
+    pub fn devmat_model_forward(model: *mut devmat_model, x: *const devmat_tensor, seed: u64, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_loss(loss: i32, output: *const devmat_tensor, target: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor, gradient: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_backward(model: *mut devmat_model, gradient: *const devmat_tensor, flags: u32, stream: *mut devmat_stream, input_gradient: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_clip_gradients(model: *mut devmat_model, max_norm: f64, stream: *mut devmat_stream, norm: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_step(model: *mut devmat_model, optimizer: *const devmat_optimizer, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_model_reset_optimizer(model: *mut devmat_model) -> devmat_status;
+    pub fn devmat_trainer_create(options: *const devmat_trainer_options, out: *mut *mut devmat_trainer) -> devmat_status;
+    pub fn devmat_trainer_release(trainer: *mut devmat_trainer);
+    pub fn devmat_trainer_devices(trainer: *const devmat_trainer, devices: *mut devmat_device, capacity: i32, count: *mut i32) -> devmat_status;
+    pub fn devmat_trainer_fit(trainer: *mut devmat_trainer, model: *mut devmat_model, options: *const devmat_fit_options) -> devmat_status;
+    pub fn devmat_trainer_history(trainer: *const devmat_trainer, key: *const c_char, values: *mut f64, capacity: i32, count: *mut i32) -> devmat_status;
+    pub fn devmat_trainer_save(trainer: *const devmat_trainer, model: *const devmat_model, path: *const c_char) -> devmat_status;
+    pub fn devmat_trainer_load(trainer: *mut devmat_trainer, model: *mut devmat_model, path: *const c_char, flags: u32) -> devmat_status;
     pub fn devmat_tensor_to(t: *const devmat_tensor, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_clone(t: *const devmat_tensor, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_contiguous(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;

@@ -34,6 +34,19 @@ inline const char* c_string(const std::string& text) {
   }
   return text.c_str();
 }
+
+// Named tensors as the two arrays that C takes.
+struct NamedHandles {
+  explicit NamedHandles(const NamedTensors& tensors) {
+    for (const auto& [name, tensor] : tensors) {
+      names.push_back(c_string(name));
+      handles.push_back(tensor.handle());
+    }
+  }
+
+  std::vector<const char*> names;
+  std::vector<const devmat_tensor*> handles;
+};
 }  // namespace detail
 
 // An open .npy, .npz or .safetensors. Its copies share one handle.
@@ -112,12 +125,7 @@ struct SaveOptions {
 
 inline void save_named(const std::string& path, const NamedTensors& tensors, const SaveOptions& options = {},
                        const Stream& stream = {}) {
-  std::vector<const char*> names;
-  std::vector<const devmat_tensor*> handles;
-  for (const auto& [name, tensor] : tensors) {
-    names.push_back(detail::c_string(name));
-    handles.push_back(tensor.handle());
-  }
+  const auto [names, handles] = detail::NamedHandles(tensors);
   std::vector<const char*> keys;
   std::vector<const char*> values;
   for (const auto& [key, value] : options.metadata) {

@@ -19,6 +19,13 @@ void execute(const TopK& top);
 void execute(const Gather& gather);
 void execute(const Arange& arange);
 void execute(const Random& random);
-inline void execute(const Gemm& product) { gemm(product); }
+void execute(const Chain& chain);
+void execute(const LayerNorm& norm);
+void execute(const LayerNormBackward& norm);
+void execute(const Loss& loss);
+void execute(const Update& update);
+inline void execute(const Gemm& product) {
+  if (!product.sparse || !try_sparse_gemm(product, this_machine(product.input))) gemm(product);
+}
 
 }  // namespace devmat::cpu

@@ -21,6 +21,11 @@ void execute(CudaStream& stream, const TopK& top);
 void execute(CudaStream& stream, const Gather& gather);
 void execute(CudaStream& stream, const Arange& arange);
 void execute(CudaStream& stream, const Random& random);
+void execute(CudaStream& stream, const Chain& chain);
+void execute(CudaStream& stream, const LayerNorm& norm);
+void execute(CudaStream& stream, const LayerNormBackward& norm);
+void execute(CudaStream& stream, const Loss& loss);
+void execute(CudaStream& stream, const Update& update);
 
 // Our own kernel, for what cuBLAS is not there for or cannot do.
 void builtin_gemm(CudaStream& stream, const Gemm& gemm);

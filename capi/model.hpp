@@ -1,0 +1,17 @@
+#pragma once
+
+#include "handles.hpp"
+#include "nn/model.hpp"
+#include "ops/training.hpp"
+
+struct devmat_model final {
+  explicit devmat_model(devmat::Ref<devmat::nn::Model> model) noexcept : value(std::move(model)) {}
+  const devmat::Ref<devmat::nn::Model> value;
+};
+
+namespace devmat::capi {
+
+LossKind get_loss(int32_t loss);
+ops::Optimizer get_optimizer(const devmat_optimizer* optimizer);
+
+}  // namespace devmat::capi

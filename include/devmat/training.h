@@ -1,0 +1,69 @@
+/* The parts of a training step, for those who write their own loop: forward, loss, backward, clip, step. None of them
+ * reads anything back from a GPU. Training needs a float32 or float64 model.
+ */
+#ifndef DEVMAT_TRAINING_H
+#define DEVMAT_TRAINING_H
+
+#include "devmat/model.h"
+
+DEVMAT_BEGIN_DECLS
+
+/* As devmat_model_predict(), but Dropout is on, with masks that derive from `seed`: pass a new one each time. The model
+ * keeps what the next backward pass needs, which may include `x` and the result: do not write to them until then. */
+DEVMAT_API devmat_status devmat_model_forward(devmat_model* model, const devmat_tensor* x, uint64_t seed,
+                                              devmat_stream* stream, devmat_tensor** out);
+
+#define DEVMAT_LOSS_CROSS_ENTROPY 1 /* output: logits (rows, classes); target: labels (rows,) of an integer dtype */
+#define DEVMAT_LOSS_MSE 2           /* output and target have one shape and one dtype */
+
+/* The mean loss, as a tensor with no dimensions; and, unless `gradient` is NULL, its gradient by `output`. A label
+ * outside the classes is DEVMAT_ERROR_INDEX: at once on the CPU, and at the stream's next wait on a GPU. */
+DEVMAT_API devmat_status devmat_loss(int32_t loss, const devmat_tensor* output, const devmat_tensor* target,
+                                     devmat_stream* stream, devmat_tensor** out, devmat_tensor** gradient);
+
+#define DEVMAT_ACCUMULATE 1U /* add to the parameters' gradients, instead of replacing them */
+
+/* From the gradient by the last forward pass's result, works out the parameters' gradients; and, unless
+ * `input_gradient` is NULL, the gradient by its input. It uses that forward pass up. */
+DEVMAT_API devmat_status devmat_model_backward(devmat_model* model, const devmat_tensor* gradient, uint32_t flags,
+                                               devmat_stream* stream, devmat_tensor** input_gradient);
+
+/* Scales the gradients by min(1, max_norm / (norm + 1e-6)), where norm is the Euclidean norm of them all. Unless `norm`
+ * is NULL, it gets that norm, as a tensor with no dimensions on the model's device. */
+DEVMAT_API devmat_status devmat_model_clip_gradients(devmat_model* model, double max_norm, devmat_stream* stream,
+                                                     devmat_tensor** norm);
+
+#define DEVMAT_OPTIMIZER_SGD 1
+#define DEVMAT_OPTIMIZER_ADAM 2  /* weight decay is added to the gradient, as in SGD */
+#define DEVMAT_OPTIMIZER_ADAMW 3 /* weight decay shrinks the weights directly */
+
+/* Only settings, with PyTorch's formulas. The state is the model's, so the settings may change from step to step. */
+typedef struct devmat_optimizer {
+  size_t struct_size;
+  int64_t kind;
+  double learning_rate;
+  double weight_decay;
+  double momentum; /* SGD */
+  double beta1;    /* these three: Adam and AdamW */
+  double beta2;
+  double epsilon;
+} devmat_optimizer;
+
+/* Initialisers with PyTorch's defaults: devmat_optimizer optimizer = DEVMAT_ADAM(1e-3); */
+#define DEVMAT_SGD(rate) \
+  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_SGD, (rate), 0, 0, 0, 0, 0 }
+#define DEVMAT_ADAM(rate) \
+  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_ADAM, (rate), 0, 0, 0.9, 0.999, 1e-8 }
+#define DEVMAT_ADAMW(rate) \
+  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_ADAMW, (rate), 0.01, 0, 0.9, 0.999, 1e-8 }
+
+/* Updates the parameters in place from their gradients. The state starts anew if it is another kind of optimiser's. */
+DEVMAT_API devmat_status devmat_model_step(devmat_model* model, const devmat_optimizer* optimizer,
+                                           devmat_stream* stream);
+
+/* Drops the optimiser's state: the next step is a first step. */
+DEVMAT_API devmat_status devmat_model_reset_optimizer(devmat_model* model);
+
+DEVMAT_END_DECLS
+
+#endif

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "core/convert.hpp"
+#include "core/fault.hpp"
+#include "core/layers.hpp"
+
+// X(enumerator, name, ABI suffix, ABI value).
+#define DEVMAT_LOSSES(X)                            \
+  X(kCrossEntropy, cross_entropy, CROSS_ENTROPY, 1) \
+  X(kMse, mse, MSE, 2)
+
+#define DEVMAT_OPTIMIZERS(X) \
+  X(kSgd, sgd, SGD, 1)       \
+  X(kAdam, adam, ADAM, 2)    \
+  X(kAdamW, adamw, ADAMW, 3)
+
+// The fused commands of losses and optimisers, for float32 and float64. core/layers.hpp states their rules.
+namespace devmat {
+
+DEVMAT_DEFINE_OPS(LossKind, DEVMAT_LOSSES)
+DEVMAT_DEFINE_OPS(OptimizerKind, DEVMAT_OPTIMIZERS)
+
+struct Loss {
+  void* scores;    // (2, rows): each row's loss, then 1 where its label has the first of the largest logits, or else 0
+  void* gradient;  // like the output, of `scale` times the sum of the losses; or null
+  const void* output;
+  const void* target;
+  int64_t rows;
+  int64_t width;
+  double scale;
+  LossKind kind;
+  DType dtype;
+  DType target_dtype;
+  Fault* fault;  // the back end's to set
+
+  DEVMAT_HOST_DEVICE int64_t label(int64_t row) const { return integer_at(target, target_dtype, row); }
+  DEVMAT_HOST_DEVICE bool is_class(int64_t value) const { return value >= 0 && value < width; }
+
+  template <class T, class Team>
+  DEVMAT_HOST_DEVICE void run(int64_t row, const Team& team) const {
+    const T* x = static_cast<const T*>(output) + row * width;
+    T* slope = gradient != nullptr ? static_cast<T*>(gradient) + row * width : nullptr;
+    T correct = 0;
+    const T loss = kind == LossKind::kMse ? squared_error(x, static_cast<const T*>(target) + row * width, slope, team)
+                                          : cross_entropy(x, label(row), slope, correct, team);
+    if (!team.leads()) return;
+    static_cast<T*>(scores)[row] = loss;
+    static_cast<T*>(scores)[rows + row] = correct;
+  }
+
+ private:
+  template <class T, class Team>
+  DEVMAT_HOST_DEVICE T squared_error(const T* x, const T* wanted, T* slope, const Team& team) const {
+    const auto factor = static_cast<T>(2 * scale / static_cast<double>(width));
+    if (slope != nullptr) team.each(width, [&](int64_t i) { slope[i] = (x[i] - wanted[i]) * factor; });
+    return team.sum(width, [&](int64_t i) { return (x[i] - wanted[i]) * (x[i] - wanted[i]); }) / static_cast<T>(width);
+  }
+
+  template <class T, class Team>
+  DEVMAT_HOST_DEVICE T cross_entropy(const T* x, int64_t wanted, T* slope, T& correct, const Team& team) const {
+    if (!is_class(wanted)) {
+      if (team.leads()) note_fault(fault, Fault::kLabel, wanted, width);
+      if (slope != nullptr) team.each(width, [&](int64_t i) { slope[i] = 0; });
+      return T(NAN);  // so that no mean passes for a true one
+    }
+    const T largest = team.max(width, [&](int64_t i) { return x[i]; });
+    const T total = team.sum(width, [&](int64_t i) {
+      const T term = LibraryMath::exp(x[i] - largest);
+      if (slope != nullptr) slope[i] = term;
+      return term;
+    });
+    const auto factor = static_cast<T>(scale);
+    const T share = 1 / total;
+    if (slope != nullptr) {
+      team.each(width, [&](int64_t i) { slope[i] = (slope[i] * share - T(i == wanted ? 1 : 0)) * factor; });
+    }
+    if (x[wanted] == largest) correct = T(team.sum(wanted, [&](int64_t i) { return T(x[i] == largest); }) == 0);
+    return largest - x[wanted] + LibraryMath::log(total);
+  }
+};
+
+// One optimiser step on one parameter, in place.
+struct Update {
+  void* value;
+  const void* gradient;
+  void* first;         // the moments: null for plain SGD
+  void* second;        // null for SGD
+  const double* gate;  // if not null, nothing changes unless this is finite
+  int64_t size;
+  DType dtype;
+  double shrink;  // multiplies the value
+  double decay;   // times the value, is added to the gradient
+  double rate;    // Adam's includes the first moment's bias correction
+  double beta1;   // or SGD's momentum
+  double beta2;
+  double second_correction;  // multiplies the root of the second moment
+  double epsilon;
+
+  template <class T>
+  DEVMAT_HOST_DEVICE void run(int64_t begin, int64_t end, int64_t step) const {
+    if (gate != nullptr && !(LibraryMath::fabs(*gate) < HUGE_VAL)) return;
+    T* __restrict w = static_cast<T*>(value);
+    const T* __restrict g = static_cast<const T*>(gradient);
+    T* __restrict m = static_cast<T*>(first);
+    T* __restrict v = static_cast<T*>(second);
+    const auto lr = static_cast<T>(rate);
+    const auto l2 = static_cast<T>(decay);
+    const auto keep1 = static_cast<T>(beta1);
+    if (m == nullptr) {
+      for (int64_t i = begin; i < end; i += step) w[i] -= lr * (g[i] + l2 * w[i]);
+    } else if (v == nullptr) {
+      for (int64_t i = begin; i < end; i += step) {
+        m[i] = flushed(keep1 * m[i] + (g[i] + l2 * w[i]));
+        w[i] -= lr * m[i];
+      }
+    } else {
+      const auto take1 = static_cast<T>(1 - beta1);
+      const auto keep2 = static_cast<T>(beta2);
+      const auto take2 = static_cast<T>(1 - beta2);
+      const auto kept = static_cast<T>(shrink);
+      const auto correction = static_cast<T>(second_correction);
+      const auto floor = static_cast<T>(epsilon);
+      for (int64_t i = begin; i < end; i += step) {
+        const T slope = g[i] + l2 * w[i];
+        m[i] = flushed(keep1 * m[i] + take1 * slope);
+        v[i] = flushed(keep2 * v[i] + take2 * slope * slope);
+        w[i] = kept * w[i] - lr * m[i] / (LibraryMath::sqrt(v[i]) * correction + floor);
+      }
+    }
+  }
+
+ private:
+  // The moments of a dead unit decay into subnormal numbers and stay there, and processors are slow on those.
+  template <class T>
+  static DEVMAT_HOST_DEVICE T flushed(T x) {
+    return LibraryMath::fabs(x) < std::numeric_limits<T>::min() ? T(0) : x;
+  }
+};
+
+}  // namespace devmat

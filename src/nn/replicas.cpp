@@ -1,0 +1,154 @@
+#include "nn/replicas.hpp"
+
+#include <exception>
+
+#include "nn/gradients.hpp"
+#include "ops/copy.hpp"
+#include "ops/create.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/reduce.hpp"
+#include "ops/views.hpp"
+#include "runtime/streams.hpp"
+
+namespace devmat::nn {
+namespace {
+
+Tensor training_part(const Tensor& sums) { return ops::slice(sums, 0, 0, kSpareElements); }
+Tensor validation_part(const Tensor& sums) { return ops::slice(sums, 0, kSpareElements, kScoreCount); }
+Tensor spare_part(const Network& network) { return ops::slice(*network.gradients, 0, -kSpareElements, INT64_MAX); }
+
+void add_to(const Tensor& sums, const Tensor& terms, Stream& stream) {
+  ops::binary(BinaryOp::kAdd, sums, ops::cast(terms, sums.dtype(), &stream), &stream, &sums);
+}
+
+// The same layers on another device, with undefined values.
+Network blank_copy(Network network, Stream& stream) {
+  const auto replace = [&](Tensor& tensor) { tensor = ops::empty(tensor.shape(), tensor.dtype(), stream); };
+  for (Stage& stage : network.stages) stage.state.device = stream.device();
+  network.for_each_parameter([&](Parameter& parameter) {
+    replace(parameter.value);
+    for (Tensor& moment : parameter.moments) replace(moment);
+    parameter.gradient.reset();
+  });
+  return network;
+}
+
+}  // namespace
+
+Replicas::Replicas(Network network, dist::Group* group, const Recipe& recipe, const std::optional<Tensor>& sums)
+    : group_(group), recipe_(recipe) {
+  const std::vector<Device> devices =
+      group != nullptr ? group->devices() : std::vector{network.trainable().state.device};
+  prepare_optimizer(network, recipe.optimizer, runtime::stream_for(devices[0], nullptr));
+  for (const Device device : devices) {
+    Stream& stream = runtime::stream_for(device, nullptr);
+    replicas_.push_back(
+        {replicas_.empty() ? network : blank_copy(network, stream), stream,
+         sums ? ops::clone(*sums, device, nullptr) : ops::full({kScoreCount}, 0, DType::kFloat64, device, &stream),
+         Feeder(stream)});
+    pack_gradients(replicas_.back().network, stream);
+  }
+  if (group != nullptr) mirror();
+}
+
+template <class Pick>
+std::vector<Tensor> Replicas::collect(Pick pick) const {
+  std::vector<Tensor> tensors;
+  tensors.reserve(replicas_.size());
+  for (const Replica& replica : replicas_) tensors.push_back(pick(replica));
+  return tensors;
+}
+
+void Replicas::mirror() {
+  std::vector<std::vector<Tensor>> copies;  // of each tensor, by device
+  for (Replica& replica : replicas_) {
+    size_t index = 0;
+    const auto add = [&](const Tensor& tensor) {
+      if (index == copies.size()) copies.emplace_back();
+      copies[index++].push_back(tensor);
+    };
+    replica.network.for_each_parameter([&](const Parameter& parameter) {
+      add(parameter.value);
+      for (const Tensor& moment : parameter.moments) add(moment);
+    });
+  }
+  for (const std::vector<Tensor>& tensors : copies) group_->broadcast(tensors, 0);
+}
+
+Shares Replicas::share_out(const Batch& batch) {
+  const int64_t ranks = group_ != nullptr ? group_->size() : 1;
+  const auto start_of = [&](int64_t rank) { return batch.rows / ranks * rank + std::min(rank, batch.rows % ranks); };
+  Shares result{batch.rows, {}};
+  int64_t rank = group_ != nullptr ? group_->rank() : 0;
+  for (Replica& replica : replicas_) {
+    const int64_t first = start_of(rank);
+    const int64_t rows = start_of(++rank) - first;
+    auto& share = result.shares.emplace_back();
+    if (rows > 0) share = {replica.feeder.bring(batch, first, rows), first};
+  }
+  return result;
+}
+
+void Replicas::train(const Shares& batch, uint64_t seed) {
+  for (size_t i = 0; i < replicas_.size(); ++i) {
+    auto& [network, stream, sums, feeder] = replicas_[i];
+    const auto& share = batch.shares[i];
+    if (!share) {
+      ops::fill(*network.gradients, 0, &stream);
+      continue;
+    }
+    Tape tape = network.forward(share->examples.x, {seed, share->first_row}, stream);
+    // Every row weighs the same however the batch was cut, so the ranks' gradients only need summing.
+    ops::Scores scores =
+        ops::score(recipe_.loss, tape.output, share->examples.y, 1 / static_cast<double>(batch.rows), stream);
+    const Tensor spare = spare_part(network);
+    ops::reduce(ReduceOp::kSum, scores.rows, Dims{1}, false, &stream, &spare);
+    network.backward(std::move(tape), *std::move(scores.gradient), {stream, false, false});
+  }
+  if (group_ != nullptr) group_->all_reduce(collect([](const Replica& replica) { return *replica.network.gradients; }));
+  for (auto& [network, stream, sums, feeder] : replicas_) {
+    add_to(training_part(sums), spare_part(network), stream);
+    if (recipe_.max_norm > 0) clip_gradients(network, recipe_.max_norm, stream);
+    step(network, recipe_.optimizer, &sums, stream);
+  }
+}
+
+void Replicas::begin_validation() {
+  for (const Replica& replica : replicas_) ops::fill(validation_part(replica.sums), 0, &replica.stream);
+}
+
+void Replicas::validate(const Shares& batch) {
+  for (size_t i = 0; i < replicas_.size(); ++i) {
+    if (!batch.shares[i]) continue;
+    const auto& [network, stream, sums, feeder] = replicas_[i];
+    const auto& [x, y] = batch.shares[i]->examples;
+    const Tensor rows = ops::score(recipe_.loss, network.predict(x, stream), y, std::nullopt, stream).rows;
+    add_to(validation_part(sums), ops::reduce(ReduceOp::kSum, rows, Dims{1}, false, &stream), stream);
+  }
+}
+
+Scores Replicas::end_epoch(bool validated) {
+  if (group_ != nullptr && validated) {
+    group_->all_reduce(collect([](const Replica& replica) { return validation_part(replica.sums); }));
+  }
+  Scores scores{};
+  ops::to_host(sums(), scores.data(), sizeof(scores), nullptr);
+  // The other devices may have met a bad label.
+  for (size_t i = 1; i < replicas_.size(); ++i) replicas_[i].stream.synchronize();
+  for (const Replica& replica : replicas_) ops::fill(replica.sums, 0, &replica.stream);
+  return scores;
+}
+
+void Replicas::synchronize() {
+  std::exception_ptr failure;
+  for (const Replica& replica : replicas_) {
+    try {
+      replica.stream.synchronize();
+    } catch (const std::exception&) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace devmat::nn
