@@ -7,6 +7,7 @@
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
 #include "ops/views.hpp"
+#include "os/host_memory.hpp"
 
 namespace devmat::io {
 namespace {
@@ -51,6 +52,8 @@ void read_to_host(const Source& source, std::span<const Entry* const> entries, c
     const Task& task = tasks[i];
     Reader reader(source, task.entry->extent);
     reader.skip(task.entry->start + task.first);
+    // Not for a deflated member, which has yet to show that it is as large as it claims.
+    if (!task.entry->extent.deflated) os::prefault_host(task.data, task.bytes);
     read_piece(reader, *task.entry, task.data, task.bytes);
     reader.finish();
   });

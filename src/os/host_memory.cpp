@@ -23,6 +23,15 @@ void* allocate_host(size_t bytes) noexcept {
 
 void free_host(void* data) noexcept { std::free(data); }
 
+void prefault_host([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) noexcept {
+#ifdef MADV_POPULATE_WRITE
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t skip = -reinterpret_cast<uintptr_t>(data) % page;
+  if (bytes < skip + 4 * page) return;
+  madvise(static_cast<char*>(data) + skip, (bytes - skip) / page * page, MADV_POPULATE_WRITE);
+#endif
+}
+
 int64_t total_host_memory() noexcept { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 int64_t available_host_memory() {

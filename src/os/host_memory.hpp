@@ -8,6 +8,8 @@ namespace devmat::os {
 // Aligned to a cache line, and on huge pages when large. Null when out of memory.
 void* allocate_host(size_t bytes) noexcept;
 void free_host(void* data) noexcept;
+// A hint that all of the range is about to be written: one call then maps its pages, instead of a fault for each.
+void prefault_host(void* data, size_t bytes) noexcept;
 
 int64_t total_host_memory() noexcept;
 // What could be allocated without swapping.
