@@ -28,8 +28,8 @@ auto uninterrupted(Call&& call) {
   return result;
 }
 
-Descriptor open_path(const std::string& path, int flags) {
-  return Descriptor(uninterrupted([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); }));
+Descriptor open_path(const std::string& path, int flags, mode_t mode = 0666) {
+  return Descriptor(uninterrupted([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); }));
 }
 
 struct stat status_of(const Descriptor& file) {
@@ -118,15 +118,15 @@ ReplacementFile::ReplacementFile(const std::string& path) : target_(follow_links
   file_ = create_unnamed(folder_);
   if (!file_) {
     take_temporary_name([&](const std::string& name) {
-      file_ = open_path(name, O_WRONLY | O_CREAT | O_EXCL);
+      file_ = open_path(name, O_WRONLY | O_CREAT | O_EXCL, exists ? 0600 : 0666);
       return static_cast<bool>(file_);
     });
   }
   if (!exists) return;
   // Not every user may give a file away, and not every file system has modes.
-  [[maybe_unused]] const bool same_group =
+  const bool same_group =
       fchown(file_.get(), old.st_uid, old.st_gid) == 0 || fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
-  fchmod(file_.get(), old.st_mode & 0777);
+  fchmod(file_.get(), old.st_mode & (same_group ? 0777 : 0707));
 }
 
 ReplacementFile::~ReplacementFile() {

@@ -81,8 +81,9 @@ def test_bad_input_gets_a_message_and_writes_nothing(devmat: Command, tmp_path: 
     assert not (tmp_path / "c.npy").exists()
 
 
-def test_a_full_disk_leaves_the_earlier_file(devmat: Command, tmp_path: Path) -> None:
-    """The disk is a small tmpfs, which only the test's own processes see."""
+@pytest.mark.parametrize("prepare", ["true", "mount -t tmpfs none /proc"], ids=["unnamed file", "named file"])
+def test_a_full_disk_leaves_the_earlier_file(devmat: Command, tmp_path: Path, prepare: str) -> None:
+    """The disk is a small tmpfs, which only the test's own processes see. Without /proc, a save names its new file."""
     (tmp_path / "disk").mkdir()
     np.save(tmp_path / "large.npy", np.ones((300, 300), "f4"))
 
@@ -90,14 +91,15 @@ def test_a_full_disk_leaves_the_earlier_file(devmat: Command, tmp_path: Path) ->
         command = ["unshare", "-rm", "sh", "-c", f"mount -t tmpfs -o size=64k none disk && {script}", devmat.program]
         return subprocess.run([str(word) for word in command], cwd=tmp_path, capture_output=True, text=True)
 
-    if shutil.which("unshare") is None or on_small_disk("true").returncode != 0:
+    if shutil.which("unshare") is None or on_small_disk(prepare).returncode != 0:
         pytest.skip("cannot mount a private tmpfs here")
     result = on_small_disk(
-        'cp a.npy disk/c.npy && ! "$0" matmul large.npy large.npy -d cpu -o disk/c.npy'
-        " && cmp a.npy disk/c.npy && ls -A disk"
+        f'{prepare} && "$0" matmul a.npy b.npy -d cpu -o disk/c.npy >&2 && cp disk/c.npy earlier.npy'
+        ' && ! "$0" matmul large.npy large.npy -d cpu -o disk/c.npy && cmp earlier.npy disk/c.npy && ls -A disk'
     )
     assert (result.returncode, result.stdout) == (0, "c.npy\n")
     assert "No space left on device" in result.stderr
+    expect_product(tmp_path / "earlier.npy", A, B)
 
 
 def test_the_weights_of_a_real_model(devmat: Command, minilm: Path, tmp_path: Path) -> None:
