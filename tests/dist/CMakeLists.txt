@@ -36,7 +36,7 @@ else()
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3.0 QUIET COMPONENTS CXX)
+find_package(MPI 3.0 QUIET COMPONENTS C CXX)
 if(NOT MPI_FOUND OR NOT MPIEXEC_EXECUTABLE)
   devmat_skipped_test(dist.mpi "MPI is not installed (Debian: openmpi-bin, libopenmpi-dev)")
   return()
@@ -44,17 +44,25 @@ endif()
 
 devmat_test_program(mpi SOURCES mpi/*.cpp USES devmat_test_support MPI::MPI_CXX)
 
+function(devmat_mpi_job name environment)
+  add_test(NAME dist.mpi.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mpi/run.sh" ${ARGN})
+  set_tests_properties(dist.mpi.${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS 2 TIMEOUT 120)
+endfunction()
+
 # Runs the tests that match `filter` in two processes. Further arguments are their environment.
 function(devmat_mpi_test name filter)
-  add_test(NAME dist.mpi.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mpi/run.sh" "${MPIEXEC_EXECUTABLE}"
-           -n 2 $<TARGET_FILE:mpi_test> --gtest_filter=${filter})
-  set_tests_properties(dist.mpi.${name} PROPERTIES ENVIRONMENT "${ARGN}" PROCESSORS 2 TIMEOUT 120)
+  devmat_mpi_job(${name} "${ARGN}" "${MPIEXEC_EXECUTABLE}" -n 2 $<TARGET_FILE:mpi_test> --gtest_filter=${filter})
 endfunction()
 
 # A test of a failure leaves MPI unusable, so each has a job of its own.
 function(devmat_mpi_tests name)
   devmat_mpi_test(${name} Mpi.* ${ARGN})
   devmat_mpi_test(${name}.late_rank MpiFailure.ALateRank* ${ARGN})
+  devmat_mpi_test(${name}.failed_training MpiFailure.*InTraining* ${ARGN})
+  if(DEVMAT_BUILD_EXAMPLES)
+    devmat_mpi_job(${name}.example "${ARGN}" "${CMAKE_CURRENT_SOURCE_DIR}/mpi/example.sh" "${MPIEXEC_EXECUTABLE}"
+                   $<TARGET_FILE:example_mpi_train>)
+  endif()
 endfunction()
 
 devmat_mpi_tests(cpu "CUDA_VISIBLE_DEVICES=;DEVMAT_TEST_EXPECT_TRANSPORT=host")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh MPIRUN ARGUMENT...: an MPI job on this machine alone, over shared memory.
+# run.sh COMMAND...: keeps the command's MPI jobs on this machine, over shared memory.
 set -euo pipefail
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
