@@ -20,8 +20,10 @@ mod elementwise;
 mod error;
 mod ffi;
 mod file;
+mod fit;
 mod graph;
 mod host;
+mod model;
 mod product;
 mod reduce;
 mod sequence;
@@ -29,6 +31,8 @@ mod stream;
 #[rustfmt::skip]
 pub mod sys;
 mod tensor;
+mod trainer;
+mod training;
 mod view;
 
 pub use device::{Device, Process, gpu_diagnosis, num_gpus, set_num_threads};
@@ -36,12 +40,16 @@ pub use dtype::{BF16, DType, Element, F16, Number};
 pub use elementwise::{Binary, Unary};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Entry, File, Format, SaveOptions, load, save, save_named};
+pub use fit::{Batch, Data, Fit, Progress, Stage};
 pub use graph::Graph;
+pub use model::{Initializer, Layer, Model, Parameter};
 pub use product::{Activation, Packed};
 pub use reduce::{Order, Reduce};
 pub use sequence::Distribution;
 pub use stream::{Event, Stream};
 pub use tensor::Tensor;
+pub use trainer::{Trainer, TrainerOptions};
+pub use training::{Loss, Optimizer};
 
 /// The version of the library that is loaded, such as "0.1.0".
 pub fn version() -> &'static str {

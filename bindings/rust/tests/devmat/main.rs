@@ -5,6 +5,7 @@ mod memory;
 mod operations;
 mod streams;
 mod tensors;
+mod training;
 
 use std::fmt::Debug;
 use std::path::PathBuf;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::thread;
 
-use devmat::{DType, Device, ErrorKind, Graph, Result, Stream, Tensor};
+use devmat::{DType, Device, ErrorKind, Graph, Layer, Model, Result, Stream, Tensor};
 
 use crate::{assert_refused, floats, on_each_device, values};
 
 #[test]
 fn handles_cross_threads() {
     fn shareable<T: Send + Sync>() {}
-    shareable::<(Tensor, Stream, devmat::Event, Graph, devmat::Packed, devmat::File)>();
+    shareable::<(Tensor, Stream, devmat::Event, Graph, devmat::Packed, devmat::File, Model, devmat::Trainer)>();
     on_each_device(|device| {
         let x = &floats(&[1.0, 2.0], &[2], device);
         thread::scope(|scope| {
@@ -60,7 +60,8 @@ fn shared_memory_is_read_only_and_held_until_the_last_user_goes() -> Result<()> 
 fn a_lent_slice_bars_every_route_to_its_memory() -> Result<()> {
     let cpu = Device::cpu();
     let x = floats(&[1.0, 2.0], &[1, 2], cpu);
-    let aliases = [x.clone(), x.select(1, 1)?, x.to(cpu, None)?, x.contiguous(None)?];
+    let flattened = Model::sequential(&[Layer::Flatten], cpu, 0)?.predict(&x, None)?;
+    let aliases = [x.clone(), x.select(1, 1)?, x.to(cpu, None)?, x.contiguous(None)?, flattened];
     let (graph, doubled) = Graph::record(&mut Stream::new(cpu)?, |on| x.binary(devmat::Binary::Add, &x, Some(on)))?;
     let copy = x.copy_to(cpu, None)?;
     x.with_slice(|_: &[f32]| {
