@@ -131,8 +131,12 @@ class Reducer {
   template <class Elements>
   void add_block(Partial<T>& partial, T folded, int64_t count, int64_t index, const Elements& elements) const {
     const auto find = [&](T extreme) {
+      constexpr int64_t kSkip = 128;  // a vector fold rules out this many at once
       const T* x = elements();
-      return std::find_if(x, x + count - 1, [=](T element) { return Partial<T>::matches(element, extreme); }) - x;
+      int64_t at = 0;
+      while (at + kSkip < count && !Partial<T>::matches(loops_.fold(fold_, x + at, kSkip), extreme)) at += kSkip;
+      while (at + 1 < count && !Partial<T>::matches(x[at], extreme)) ++at;
+      return at;
     };
     partial.add(
         reduce_.op, folded, index, [&](T scale) { return loops_.scaled_squares(elements(), count, scale); }, find);

@@ -13,7 +13,7 @@ constexpr int64_t kLongestFold = 32 * kChains* kLanes<T>;
 
 // Combines term(vector) over all of x with pair(a, b). `neutral` is an element that changes nothing.
 template <class T, class Term, class Pair>
-DEVMAT_HOST_DEVICE T fold_vectors(const T* x, int64_t count, T neutral, const Term& term, const Pair& pair) {
+DEVMAT_INLINE T fold_vectors(const T* x, int64_t count, T neutral, const Term& term, const Pair& pair) {
   const int64_t whole = count / kLanes<T> * kLanes<T>;
   Vec<T> folded = term(load_first(x + whole, count - whole, neutral));
   int64_t i = 0;
@@ -21,7 +21,7 @@ DEVMAT_HOST_DEVICE T fold_vectors(const T* x, int64_t count, T neutral, const Te
     Vec<T> chains[kChains];
     for (int c = 0; c < kChains; ++c) chains[c] = term(load_vector(x + c * kLanes<T>));
     for (i = kChains * kLanes<T>; i + kChains * kLanes<T> <= whole; i += kChains * kLanes<T>) {
-#pragma GCC unroll 8
+      DEVMAT_UNROLL
       for (int c = 0; c < kChains; ++c) chains[c] = pair(chains[c], term(load_vector(x + i + c * kLanes<T>)));
     }
     for (int c = 0; c < kChains / 2; ++c) chains[c] = pair(chains[c], chains[c + kChains / 2]);

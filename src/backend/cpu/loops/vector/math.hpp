@@ -45,7 +45,7 @@ struct VectorMath {
   static constexpr T kWhole = T(uint64_t{1} << F::kFractionBits);  // from here on, a step is 1
   static constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
-  static DEVMAT_HOST_DEVICE V exp(V x) {
+  static DEVMAT_INLINE V exp(V x) {
     x = at_most(at_least(x, -(F::kBias + F::kFractionBits + 1) * kLn2), (F::kBias + 2) * kLn2);
     // In two factors, so that the result can overflow or be subnormal.
     const auto [exponent, r] = split(x, 2 * F::kBias);
@@ -54,13 +54,13 @@ struct VectorMath {
   }
 
   // For x <= 0. A result that would be subnormal is 0, which is faster too.
-  static DEVMAT_HOST_DEVICE V exp_of_nonpositive(V x) {
+  static DEVMAT_INLINE V exp_of_nonpositive(V x) {
     const auto [exponent, r] = split(x, F::kBias);
     return x < (2 - F::kBias) * kLn2 ? V{} : exp_near_zero(r) * power_of_two(exponent);
   }
 
   // t/(t + 2) with t = e^(2|x|) - 1, which is summed without cancellation.
-  static DEVMAT_HOST_DEVICE V tanh(V x) {
+  static DEVMAT_INLINE V tanh(V x) {
     const Bits sign = Bits(x) & Bits(splat(T(-0.0)));
     const auto [exponent, r] = split(at_most(2 * V(Bits(x) ^ sign), 40), F::kBias);
     const V scale = power_of_two(exponent);
@@ -69,7 +69,7 @@ struct VectorMath {
   }
 
   // With x = 2^n·(1 + f) and s = f/(2 + f), log(1 + f) = 2·atanh(s) = f - s·(f - 2s²/3 - 2s⁴/5 - ...).
-  static DEVMAT_HOST_DEVICE V log(V x) {
+  static DEVMAT_INLINE V log(V x) {
     constexpr T kLeastNormal = std::numeric_limits<T>::min();
     constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
     const auto subnormal = x < kLeastNormal;
@@ -81,44 +81,57 @@ struct VectorMath {
                 (subnormal ? splat(kWhole + F::kBias + F::kFractionBits) : splat(kWhole + F::kBias));
     const V s = f / (2 + f);
     V series = {};
-#pragma GCC unroll 16
+    DEVMAT_UNROLL
     for (int k = F::kLogTerms; k > 0; --k) series = (series + T(2) / T(2 * k + 1)) * (s * s);
     const V result = n * F::kLn2High + (f - (s * (f - series) - n * F::kLn2Low));
     return x > 0 ? (x < kInfinity ? result : x) : (x == 0 ? splat(-kInfinity) : splat(kNan));
   }
 
-  static DEVMAT_HOST_DEVICE V activate(Activation activation, V x) {
+  static DEVMAT_INLINE V activate(Activation activation, V x) {
     return activate_vector<Vectors<T, kVectorBytes>>(activation, x);
   }
 
  private:
-  // NaN passes through these.
-  static DEVMAT_HOST_DEVICE V at_least(V x, T limit) { return x < limit ? splat(limit) : x; }
-  static DEVMAT_HOST_DEVICE V at_most(V x, T limit) { return x > limit ? splat(limit) : x; }
+  // NaN passes through these. GCC would compare and blend.
+  static DEVMAT_INLINE V at_least(V x, T limit) {
+#if defined(__AVX2__)
+    if constexpr (sizeof(V) == 32 && sizeof(T) == 4) return _mm256_max_ps(splat(limit), x);
+    if constexpr (sizeof(V) == 32 && sizeof(T) == 8) return _mm256_max_pd(splat(limit), x);
+#endif
+    return x < limit ? splat(limit) : x;
+  }
+  static DEVMAT_INLINE V at_most(V x, T limit) {
+#if defined(__AVX2__)
+    if constexpr (sizeof(V) == 32 && sizeof(T) == 4) return _mm256_min_ps(splat(limit), x);
+    if constexpr (sizeof(V) == 32 && sizeof(T) == 8) return _mm256_min_pd(splat(limit), x);
+#endif
+    return x > limit ? splat(limit) : x;
+  }
 
   // x = n·ln(2) + r. The low bits of `exponent` hold n + bias.
   struct Split {
     Bits exponent;
     V r;
   };
-  static DEVMAT_HOST_DEVICE Split split(V x, int bias) {
+  static DEVMAT_INLINE Split split(V x, int bias) {
     const T rounder = T(1.5) * kWhole + T(bias);
     const V shifted = x * (1 / kLn2) + rounder;
     const V n = shifted - rounder;
     return {Bits(shifted), x - n * F::kLn2High - n * F::kLn2Low};
   }
 
-  static DEVMAT_HOST_DEVICE V power_of_two(Bits biased) { return V(biased << F::kFractionBits); }
+  static DEVMAT_INLINE V power_of_two(Bits biased) { return V(biased << F::kFractionBits); }
 
-  static DEVMAT_HOST_DEVICE V exp_tail(V r) {
-    constexpr int kLast = sizeof(F::kExp) / sizeof(T) - 1;
-    V sum = splat(F::kExp[kLast]);
-#pragma GCC unroll 16
-    for (int i = kLast - 1; i >= 0; --i) sum = sum * r + F::kExp[i];
+  // In pairs of terms, which halves the chain of dependent instructions.
+  static DEVMAT_INLINE V exp_tail(V r) {
+    constexpr int kCount = sizeof(F::kExp) / sizeof(T);
+    V sum = kCount % 2 == 1 ? splat(F::kExp[kCount - 1]) : r * F::kExp[kCount - 1] + F::kExp[kCount - 2];
+    DEVMAT_UNROLL
+    for (int i = (kCount - 1) / 2 * 2 - 2; i >= 0; i -= 2) sum = sum * (r * r) + (r * F::kExp[i + 1] + F::kExp[i]);
     return sum;
   }
 
-  static DEVMAT_HOST_DEVICE V exp_near_zero(V r) { return (exp_tail(r) * r + 1) * r + 1; }
+  static DEVMAT_INLINE V exp_near_zero(V r) { return exp_tail(r) * (r * r) + r + 1; }
 };
 
 }  // namespace

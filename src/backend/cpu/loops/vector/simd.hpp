@@ -6,7 +6,7 @@
 
 #include <limits>
 
-#include "core/dtype.hpp"
+#include "backend/cpu/gemm/templates/vectors.hpp"
 
 // This folder is compiled once for each instruction set, on the compiler's own vector types, and so has internal
 // linkage.
@@ -21,12 +21,8 @@ constexpr int kVectorBytes = 32;
 constexpr int kVectorBytes = 16;
 #endif
 
-template <class T, int kBytes>
-struct VectorOf {
-  typedef T Type __attribute__((vector_size(kBytes)));  // NOLINT(modernize-use-using): GCC drops the attribute there
-};
-template <class T, int kBytes = kVectorBytes>
-using Vec = typename VectorOf<T, kBytes>::Type;
+template <class T>
+using Vec = Vector<T, kVectorBytes / sizeof(T)>;
 
 template <class V>
 using ElementOf = std::remove_cvref_t<decltype(V{}[0])>;
@@ -36,25 +32,23 @@ template <class T>
 constexpr int64_t kLanes = kVectorBytes / sizeof(T);
 
 template <class T>
-DEVMAT_HOST_DEVICE Vec<T> splat(T value) {
+DEVMAT_INLINE Vec<T> splat(T value) {
   return value - Vec<T>{};
 }
 
 template <class T>
-DEVMAT_HOST_DEVICE Vec<T> load_vector(const T* from) {
-  Vec<T> v;
-  __builtin_memcpy(&v, from, sizeof(v));
-  return v;
+DEVMAT_INLINE Vec<T> load_vector(const T* from) {
+  return load<Vec<T>>(reinterpret_cast<const char*>(from));
 }
 
 template <class T>
-DEVMAT_HOST_DEVICE void store_vector(T* to, Vec<T> v) {
-  __builtin_memcpy(to, &v, sizeof(v));
+DEVMAT_INLINE void store_vector(T* to, Vec<T> v) {
+  store(reinterpret_cast<char*>(to), v);
 }
 
 // The first `count` lanes from memory, and `rest` in the others; 0 <= count < kLanes.
 template <class T>
-DEVMAT_HOST_DEVICE Vec<T> load_first(const T* from, int64_t count, T rest) {
+DEVMAT_INLINE Vec<T> load_first(const T* from, int64_t count, T rest) {
 #if defined(__AVX512F__)
   const unsigned mask = (1U << count) - 1;
   if constexpr (sizeof(T) == 4) {
@@ -76,37 +70,55 @@ DEVMAT_HOST_DEVICE Vec<T> load_first(const T* from, int64_t count, T rest) {
 }
 
 template <class T>
-DEVMAT_HOST_DEVICE void store_first(T* to, int64_t count, Vec<T> v) {
+DEVMAT_INLINE void store_first(T* to, int64_t count, Vec<T> v) {
 #if defined(__AVX512F__)
   _mm512_mask_storeu_ps(to, static_cast<__mmask16>((1U << (count * sizeof(T) / 4)) - 1), __m512(v));
 #else
   // AVX2's masked stores are slow on many processors.
-  for (int i = 0; i < kLanes<T> - 1; ++i) {
-    if (i < count) to[i] = v[i];
+  char* out = reinterpret_cast<char*>(to);
+  const int64_t bytes = count * sizeof(T);
+  auto rest = Vector<double, 2>(shuffle<16 / sizeof(T)>(v, v, [](int i) { return i; }));
+  if (kVectorBytes > 16 && (bytes & 16) != 0) {
+    store(out, rest);
+    rest = Vector<double, 2>(shuffle<16 / sizeof(T)>(v, v, [](int i) { return i + 16 / sizeof(T); }));
   }
+  if ((bytes & 8) != 0) {
+    store(out + (bytes & 16), rest[0]);
+    rest[0] = rest[1];
+  }
+  if ((bytes & 4) != 0) store(out + (bytes & 24), Vector<float, 4>(rest)[0]);
 #endif
 }
 
+// Vectors in one step of a loop. A polynomial is one long chain of dependent instructions, and a processor overlaps
+// too few of those by itself.
+constexpr int kAbreast = 4;
+
 // to[i] = f(x[i]). The last few go through the same code, so that a value does not depend on its place.
 template <class T, class F>
-DEVMAT_HOST_DEVICE void map_vectors(T* to, const T* x, int64_t count, const F& f) {
+DEVMAT_INLINE void map_vectors(T* to, const T* x, int64_t count, const F& f) {
   int64_t i = 0;
+  for (; i + kAbreast * kLanes<T> <= count; i += kAbreast * kLanes<T>) {
+    Vec<T> results[kAbreast];
+    DEVMAT_UNROLL
+    for (int j = 0; j < kAbreast; ++j) results[j] = f(load_vector(x + i + j * kLanes<T>));
+    DEVMAT_UNROLL
+    for (int j = 0; j < kAbreast; ++j) store_vector(to + i + j * kLanes<T>, results[j]);
+  }
   for (; i + kLanes<T> <= count; i += kLanes<T>) store_vector(to + i, f(load_vector(x + i)));
   if (i < count) store_first(to + i, count - i, f(load_first(x + i, count - i, T(1))));
 }
 
 // Combines all lanes with pair(a, b), which takes vectors of any width.
 template <class V, class Pair>
-DEVMAT_HOST_DEVICE ElementOf<V> fold_lanes(V v, const Pair& pair) {
+DEVMAT_INLINE ElementOf<V> fold_lanes(V v, const Pair& pair) {
   if constexpr (sizeof(V) == 2 * sizeof(ElementOf<V>)) {
     return pair(v, __builtin_shufflevector(v, v, 1, 0))[0];
   } else if constexpr (sizeof(V) == 16) {
     v = pair(v, __builtin_shufflevector(v, v, 2, 3, 0, 1));
     return pair(v, __builtin_shufflevector(v, v, 1, 0, 3, 2))[0];
   } else {
-    Vec<ElementOf<V>, sizeof(V) / 2> halves[2];
-    __builtin_memcpy(halves, &v, sizeof(v));
-    return fold_lanes(pair(halves[0], halves[1]), pair);
+    return fold_lanes(pair(half_of<0>(v), half_of<1>(v)), pair);
   }
 }
 
