@@ -9,7 +9,7 @@ namespace {
 constexpr int64_t kBlock = 512;
 // Elements in a thread's task, for operations that wait for memory and for those that wait for arithmetic.
 constexpr int64_t kLightGrain = 32 << 10;
-constexpr int64_t kHeavyGrain = 8 << 10;
+int64_t heavy_grain(DType dtype) { return dtype == DType::kFloat64 ? 1024 : 4096; }
 
 struct Operand {
   const void* data;
@@ -80,7 +80,7 @@ void execute(const Unary& unary) {
   const DType as = loop_dtype(unary.dtype);
   const auto run = map_loops(as).unary;
   map(unary.loop, {{unary.loop.data[0], unary.dtype, as}, {unary.loop.data[1], unary.dtype, as}},
-      takes_integers(unary.op) ? kLightGrain : kHeavyGrain,
+      takes_integers(unary.op) ? kLightGrain : heavy_grain(as),
       [&](void* const(&pointers)[2], int64_t count) { run(unary.op, pointers[0], pointers[1], count); });
 }
 
@@ -89,7 +89,7 @@ void execute(const Binary& binary) {
   const auto run = map_loops(as).binary;
   const Operand output{binary.loop.data[0], binary.result_dtype(), is_comparison(binary.op) ? DType::kBool : as};
   map(binary.loop, {output, {binary.input(1), binary.dtype, as}, {binary.input(2), binary.dtype, as}},
-      binary.op == BinaryOp::kPower ? kHeavyGrain : kLightGrain,
+      binary.op == BinaryOp::kPower ? heavy_grain(as) : kLightGrain,
       [&](void* const(&pointers)[3], int64_t count) { run(binary.op, pointers[0], pointers[1], pointers[2], count); });
 }
 
