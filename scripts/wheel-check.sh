@@ -9,8 +9,9 @@ trap 'rm -rf "$work"' EXIT
 unset PYTHONPATH LD_LIBRARY_PATH
 cd "$work"
 
-# The flags and relative paths of the dev preset, so that ccache can serve its objects. With
+# The compilers, flags and relative paths of the dev preset, so that ccache can serve its objects. With
 # DEVMAT_CUDA_ARCHITECTURES set and empty, the wheel has the kernels, and the size, of a user's.
+export CC=${CC:-cc} CXX=${CXX:-c++}
 options=(-C build-dir=build/wheel -C cmake.define.DEVMAT_WERROR=ON
          -C "cmake.define.DEVMAT_CUDA_ARCHITECTURES=${DEVMAT_CUDA_ARCHITECTURES-ptx}")
 

@@ -5,6 +5,7 @@ import gzip
 import os
 import re
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -49,14 +50,17 @@ def run_pytorch(hidden: int, epochs: int, train: Data, test: Data) -> Result:
 
 def run_example(program: Path, epochs: int, folder: Path, threads: int) -> list[Result]:
     environment = {**os.environ, "DEVMAT_NUM_THREADS": str(threads)}
-    output = subprocess.check_output([program, "0", str(epochs), folder], env=environment, text=True)
+    command = [str(program), "0", str(epochs), str(folder)]
+    if program.suffix == ".py":
+        command = [sys.executable, str(program), "--gpus=0", f"--epochs={epochs}", f"--data={folder}"]
+    output = subprocess.check_output(command, env=environment, text=True)
     endings = re.findall(r"train loss (\S+), test accuracy (\S+)\n +(\S+) s", output)
     return [(float(seconds), float(loss), float(accuracy)) for loss, accuracy, seconds in endings]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("example", type=Path, help="the built example_fashion_mnist")
+    parser.add_argument("example", type=Path, help="the built example_fashion_mnist, or examples/fashion_mnist.py")
     parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--epochs", type=int, default=10)

@@ -13,6 +13,7 @@ from devmat._core import (
     DType as DType,
     Event as Event,
     Graph as Graph,
+    Packed as Packed,
     Stream as Stream,
     Tensor as Tensor,
     __version__ as __version__,
@@ -42,6 +43,7 @@ from devmat._core import (
     greater_equal as greater_equal,
     less as less,
     less_equal as less_equal,
+    linear as linear,
     log as log,
     log_softmax as log_softmax,
     matmul as matmul,
@@ -55,6 +57,8 @@ from devmat._core import (
     norm as norm,
     not_equal as not_equal,
     num_gpus as num_gpus,
+    pack as pack,
+    pack_weight as pack_weight,
     power as power,
     relu as relu,
     set_default_device as set_default_device,
@@ -90,6 +94,7 @@ from devmat.creation import (
     zeros_like as zeros_like,
 )
 from devmat.errors import (
+    CommunicationError as CommunicationError,
     DeviceError as DeviceError,
     DeviceLostError as DeviceLostError,
     DeviceMismatchError as DeviceMismatchError,
@@ -106,12 +111,6 @@ from devmat.errors import (
     StateError as StateError,
     UnsupportedError as UnsupportedError,
 )
-from devmat.files import (
-    File as File,
-    TensorInfo as TensorInfo,
-    load as load,
-    save as save,
-)
 
 float32 = dtype("float32")
 float64 = dtype("float64")
@@ -126,3 +125,38 @@ uint16 = dtype("uint16")
 uint32 = dtype("uint32")
 uint64 = dtype("uint64")
 bool = dtype("bool")
+
+# These load on first use, which keeps the import quick.
+_LAZY = {
+    "files": ["File", "TensorInfo", "load", "save"],
+    "group": ["Group"],
+    "history": ["History"],
+    "nn": ["nn"],
+    "optim": ["optim"],
+    "trainer": ["Progress", "Trainer"],
+}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from devmat import nn as nn, optim as optim
+    from devmat.files import File as File, TensorInfo as TensorInfo, load as load, save as save
+    from devmat.group import Group as Group
+    from devmat.history import History as History
+    from devmat.trainer import Progress as Progress, Trainer as Trainer
+else:
+    __all__ = [
+        name for name in list(globals()) if name[0] != "_" and name not in ("creation", "errors", "TYPE_CHECKING")
+    ]
+    __all__ += [name for names in _LAZY.values() for name in names]
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _LAZY.items():
+            if name in names:
+                loaded = import_module(f"devmat.{module}")
+                return globals().setdefault(name, loaded if name == module else getattr(loaded, name))
+        raise AttributeError(f"module 'devmat' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

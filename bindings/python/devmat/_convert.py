@@ -8,6 +8,7 @@ from devmat.errors import DeviceMismatchError, DTypeError, ShapeError, Unsupport
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from devmat.typing import DeviceLike, DTypeLike
@@ -58,8 +59,17 @@ def from_lists(
     return stack([from_lists(item, dtype, device, exact=exact, depth=depth + 1) for item in lists])
 
 
-def stack(tensors: list[Tensor] | tuple[Tensor, ...], axis: int = 0) -> Tensor:
+def in_place(data: Any) -> Tensor:
+    """A tensor or array where it is, or lists on the CPU, whatever the default device."""
+    if isinstance(data, Tensor):
+        return data
+    return from_lists(data, None, "cpu" if isinstance(data, (*LISTS, int, float)) else None)
+
+
+def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
+    if others := [type(part).__name__ for part in tensors if not isinstance(part, Tensor)]:
+        raise TypeError(f"can only stack tensors, not a {others[0]}; devmat.tensor() takes lists of anything")
     shapes = list(dict.fromkeys(tensor.shape for tensor in tensors))
     if len(shapes) > 1:
         raise ShapeError(f"cannot stack shapes {shapes[0]} and {shapes[1]}; all must be the same")

@@ -2,8 +2,8 @@
 The compiled half of devmat. Use the names in the package devmat instead.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, SupportsIndex
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, Literal, SupportsIndex
 
 from numpy.typing import NDArray
 
@@ -350,6 +350,9 @@ class Tensor:
         """
         Write a tensor of the same shape and device and any dtype, as astype() would. Returns self.
         """
+
+    def copy(self) -> Tensor:
+        """NumPy's name for clone()."""
 
     def __copy__(self) -> Tensor: ...
     def __deepcopy__(self, arg: Any, /) -> Tensor: ...
@@ -753,16 +756,6 @@ def top_k(
     The k largest (or smallest) elements along an axis, in order, and their indices.
     """
 
-def matmul(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """
-    a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.
-    """
-
-def gemm(a: Tensor, b: Tensor, c: Tensor, *, alpha: float = 1.0, beta: float = 0.0) -> Tensor:
-    """
-    Set c to alpha * (a @ b) + beta * c, and return it. If beta is 0, c is not read.
-    """
-
 def where(
     condition: Tensor, a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None
 ) -> Tensor:
@@ -775,6 +768,39 @@ def gather_rows(x: Tensor, indices: Tensor, *, out: Tensor | None = None) -> Ten
     """
     x[indices]. On a GPU, an index out of range is reported by the next wait.
     """
+
+class Packed:
+    """
+    A private copy of a right operand, in the layout that its device multiplies fastest.
+    """
+
+    def __rmatmul__(self, arg: Tensor, /) -> Tensor: ...
+
+def pack(b: Tensor) -> Packed:
+    """Pack the matrix b once, for many products a @ b."""
+
+def pack_weight(weight: Tensor) -> Packed:
+    """Pack an (outputs, inputs) matrix once, for linear()."""
+
+def matmul(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """
+    a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.
+    """
+
+def gemm(a: Tensor, b: Tensor | Packed, c: Tensor, *, alpha: float = 1.0, beta: float = 0.0) -> Tensor:
+    """
+    Set c to alpha * (a @ b) + beta * c, and return it. If beta is 0, c is not read.
+    """
+
+def linear(
+    x: Tensor,
+    weight: Tensor | Packed,
+    bias: Tensor | None = None,
+    *,
+    activation: Literal["relu", "gelu", "gelu_tanh"] | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """activation(x @ weight.T + bias), in one pass."""
 
 class File:
     @staticmethod
@@ -791,3 +817,114 @@ def save(path: bytes, x: Tensor) -> None: ...
 def save_named(
     path: bytes, tensors: Sequence[tuple[str, Tensor]], metadata: Sequence[tuple[str, str]], format: int, compress: bool
 ) -> None: ...
+
+LAYER_SEQUENTIAL: int = 1
+
+LAYER_LINEAR: int = 2
+
+LAYER_LAZY_LINEAR: int = 3
+
+LAYER_RELU: int = 4
+
+LAYER_GELU: int = 5
+
+LAYER_GELU_TANH: int = 6
+
+LAYER_TANH: int = 7
+
+LAYER_SIGMOID: int = 8
+
+LAYER_NORM: int = 9
+
+LAYER_DROPOUT: int = 10
+
+LAYER_FLATTEN: int = 11
+
+INIT_DEFAULT: int = 0
+
+INIT_XAVIER: int = 1
+
+INIT_KAIMING: int = 2
+
+PARAMETER_VALUE: int = 0
+
+PARAMETER_GRADIENT: int = 1
+
+PARAMETER_FIRST_MOMENT: int = 2
+
+PARAMETER_SECOND_MOMENT: int = 3
+
+LOSS_CROSS_ENTROPY: int = 1
+
+LOSS_MSE: int = 2
+
+OPTIMIZER_SGD: int = 1
+
+OPTIMIZER_ADAM: int = 2
+
+OPTIMIZER_ADAMW: int = 3
+
+PROGRESS_STEP: int = 1
+
+PROGRESS_EPOCH: int = 3
+
+class Model:
+    def __init__(
+        self,
+        kind: int,
+        device: devmat.typing.DeviceLike | None = None,
+        dtype: devmat.typing.DTypeLike | None = None,
+        bias: bool = True,
+        inputs: int = 0,
+        outputs: int = 0,
+        probability: float = 0.0,
+        epsilon: float = 0.0,
+        seed: int = 0,
+        initializer: int = 0,
+    ) -> None: ...
+    def append(self, arg0: str, arg1: Model, /) -> None: ...
+    def format(self) -> str: ...
+    def device(self) -> Device: ...
+    def to(self, device: devmat.typing.DeviceLike, dtype: devmat.typing.DTypeLike | None) -> None: ...
+    def initialize(self, arg0: int, arg1: int, /) -> None: ...
+    def parameter_names(self) -> list[str]: ...
+    def parameter(self, arg0: str, arg1: int, /) -> Tensor: ...
+    def load_state(self, arg0: Sequence[tuple[str, Tensor]], arg1: bool, /) -> None: ...
+    def predict(self, arg: Tensor, /) -> Tensor: ...
+    def forward(self, arg0: Tensor, arg1: int, /) -> Tensor: ...
+    def backward(self, arg0: Tensor, arg1: bool, arg2: bool, /) -> Tensor | None: ...
+    def clip_gradients(self, arg: float, /) -> Tensor: ...
+    def step(self, arg: Any, /) -> None: ...
+    def reset_optimizer(self) -> None: ...
+
+def loss(arg0: int, arg1: Tensor, arg2: Tensor, arg3: bool, /) -> tuple[Tensor, Tensor | None]: ...
+
+class Group:
+    def __init__(self, devices: Sequence[Device], communicator: Any | None, timeout: float, nccl: bool) -> None: ...
+    def rank(self) -> int: ...
+    def size(self) -> int: ...
+    def transport(self) -> str: ...
+    def exchange(self, tensors: Sequence[Tensor], root: int | None) -> None: ...
+    def abort(self) -> None: ...
+    def close(self) -> None: ...
+
+class Trainer:
+    def __init__(
+        self, max_epochs: int, num_gpus: int, gradient_clip_val: float, seed: int, group: Group | None
+    ) -> None: ...
+    def devices(self) -> list[Device]: ...
+    def fit(
+        self,
+        model: Model,
+        train: tuple[Tensor, Tensor] | Callable[[int, int], tuple[Tensor, Tensor] | None],
+        validation: tuple[Tensor, Tensor] | Callable[[int, int], tuple[Tensor, Tensor] | None] | None,
+        optimizer: Any,
+        batch_size: int,
+        loss: int,
+        shuffle: bool,
+        resume: bool,
+        report: Callable[[int, int, int, int], bool] | None,
+    ) -> None: ...
+    def history(self, arg: str, /) -> list[float]: ...
+    def save(self, arg0: Model, arg1: bytes, /) -> None: ...
+    def load(self, arg0: Model, arg1: bytes, arg2: bool, /) -> None: ...

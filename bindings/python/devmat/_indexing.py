@@ -6,7 +6,7 @@ from typing import Any
 
 from devmat import _convert, _core
 from devmat._core import Tensor
-from devmat.errors import DTypeError, OutOfRangeError
+from devmat.errors import DTypeError, OutOfRangeError, ShapeError
 
 _ALL = slice(None)
 
@@ -79,7 +79,10 @@ class _Selection:
             elif checked or len(self.groups) > 1:
                 # On the device: checks the range, and gives int64 that counts from the start.
                 index = _core.gather_rows(_core.arange(0, size, 1, "int64", self.rows.device), index)
-            total = index if total is None else total * size + index
+            try:
+                total = index if total is None else total * size + index
+            except ShapeError as error:
+                raise OutOfRangeError(f"the index arrays do not match: {str(error).partition(': ')[2]}") from None
         assert total is not None
         return total
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from devmat.typing import DeviceLike, DTypeLike, Ints, Operand
 
 _EXACT_IN_A_DOUBLE = 2**53
+_FAR_APART = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, whose multiples stay clear of small seeds
 
 
 def _or_float32(dtype: DTypeLike | None) -> DTypeLike:
@@ -25,7 +26,7 @@ def _or_float32(dtype: DTypeLike | None) -> DTypeLike:
 def _new(shape: tuple[Any, ...], dtype: DTypeLike | None, device: DeviceLike | None) -> Tensor:
     """Takes PyTorch's zeros(2, 3), and NumPy's zeros((2, 3)) and zeros((2, 3), dtype)."""
     if len(shape) == 2 and dtype is None and (isinstance(shape[1], type) or not hasattr(shape[1], "__index__")):
-        return _core.empty(shape[0], shape[1], device)
+        return _core.empty(shape[0], _or_float32(shape[1]), device)
     return _core.empty(shape[0] if len(shape) == 1 else shape, _or_float32(dtype), device)
 
 
@@ -133,34 +134,41 @@ def eye(
     return result
 
 
-class _Sequence:
-    """The random numbers that calls without a seed take their turns from."""
+class _Sequences:
+    """What calls without a seed take their turns from: random numbers, and the seeds of models."""
 
-    def __init__(self, seed: int) -> None:
-        self.seed = seed % 2**64
-        self.offset = 0
+    def __init__(self, numbers: int, models: int) -> None:
+        self.seeds = {"numbers": numbers % 2**64, "models": models % 2**64}
+        self.offsets = dict.fromkeys(self.seeds, 0)
         self.lock = allocate_lock()
 
-    def take(self, count: int) -> tuple[int, int]:
+    def take(self, sequence: str, count: int) -> tuple[int, int]:
         with self.lock:
-            self.offset += count
-            return self.seed, self.offset - count
+            self.offsets[sequence] += count
+            return self.seeds[sequence], self.offsets[sequence] - count
 
 
-_sequence = _Sequence(int.from_bytes(os.urandom(8), "little"))
-os.register_at_fork(after_in_child=lambda: setattr(_sequence, "lock", allocate_lock()))
+_sequences = _Sequences(numbers=int.from_bytes(os.urandom(8), "little"), models=0)
+os.register_at_fork(after_in_child=lambda: setattr(_sequences, "lock", allocate_lock()))
 
 
 def manual_seed(seed: int) -> None:
-    """Restart the sequence that rand() and randn() use when they get no seed."""
-    global _sequence
-    _sequence = _Sequence(seed.__index__())
+    """Restart the sequences that rand(), randn(), new layers and Dropout use when they get no seed."""
+    global _sequences
+    _sequences = _Sequences(seed.__index__(), seed.__index__())
+
+
+def model_seed(seed: int | None) -> int:
+    if seed is not None:
+        return seed.__index__() % 2**64
+    first, turn = _sequences.take("models", 1)
+    return (first + (turn + 1) * _FAR_APART) % 2**64
 
 
 def _position(result: Tensor, seed: int | None, offset: int) -> tuple[int, int]:
     if seed is None and offset:
         raise InvalidArgumentError(f"offset is {offset}, but there is no seed whose sequence it could count in")
-    return _sequence.take(result.size) if seed is None else (seed.__index__() % 2**64, offset)
+    return _sequences.take("numbers", result.size) if seed is None else (seed.__index__() % 2**64, offset)
 
 
 def rand(

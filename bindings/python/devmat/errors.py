@@ -91,8 +91,15 @@ class FormatError(Error, ValueError):
     status = 14
 
 
+class CommunicationError(Error):
+    """A rank of a group has failed, is late or makes other calls. The group can only be closed."""
+
+    status = 16
+
+
 # The library's advice names C functions. Those that are not listed just lose their prefix.
 _PYTHON_NAMES = {
+    "DEVMAT_LOAD_CAST": "cast=True",
     "devmat_device_set_strict() with 0": "setattr(device, 'strict', False)",
     "devmat_graph_begin() or after devmat_graph_end()": "or after the `with graph:` block",
     "devmat_save_named()": "a dict",
@@ -112,7 +119,8 @@ def _from_status(status: int, message: str) -> Error:
         message = message.replace(c_name, python_name)
     message = re.sub(r"\bdevmat_(?:tensor|device|model)_(\w+)\(\)", r".\1()", message)
     message = re.sub(r"\bdevmat_(\w+)\(\)", r"devmat.\1()", message)
+    message = re.sub(r"^(?:tensor_)?(\w+?)(?:_into)?: ", r"\1: ", message)
     kinds = (kind for kind in globals().values() if isinstance(kind, type) and issubclass(kind, Error))
-    error = next((kind for kind in kinds if kind.status == status), Error)(message.removeprefix("tensor_"))
+    error = next((kind for kind in kinds if kind.status == status), Error)(message)
     error.status = status
     return error

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FORMATS = (None, "npy", "npz", "safetensors")  # by the C interface's codes
 
 
-def _encoded(path: Path) -> bytes:
+def encoded_path(path: Path) -> bytes:
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise InvalidArgumentError(f"the path {path!r} holds a NUL character; remove it")
@@ -49,7 +49,7 @@ class File(Mapping[str, TensorInfo]):
 
     def __init__(self, source: Path | bytes | bytearray | memoryview) -> None:
         in_memory = isinstance(source, bytes | bytearray | memoryview)
-        file = _core.File.open_memory(source) if in_memory else _core.File.open(_encoded(source))  # type: ignore[arg-type]
+        file = _core.File.open_memory(source) if in_memory else _core.File.open(encoded_path(source))  # type: ignore[arg-type]
         self._file: _core.File | None = file
         self._tensors = {entry[0]: TensorInfo(*entry[1:]) for entry in file.entries()}
         self.format = str(_FORMATS[file.format()])
@@ -102,10 +102,6 @@ def load(
         return file.load(name, device) if name is not None or file.format == "npy" else file.load_all(device)
 
 
-def _tensor(value: Any) -> Tensor:
-    return _convert.from_lists(value, None, "cpu" if isinstance(value, (*_convert.LISTS, int, float)) else None)
-
-
 def save(
     path: Path,
     data: Operand | Mapping[str, Operand],
@@ -126,9 +122,9 @@ def save(
         for text in [*data, *(text for pair in pairs for text in pair)]:
             if not isinstance(text, str):
                 raise TypeError(f"names and metadata must be strings, not {text!r}")
-        tensors = [(name, _tensor(value)) for name, value in data.items()]
-        _core.save_named(_encoded(path), tensors, pairs, _FORMATS.index(format), compress)
+        tensors = [(name, _convert.in_place(value)) for name, value in data.items()]
+        _core.save_named(encoded_path(path), tensors, pairs, _FORMATS.index(format), compress)
     elif metadata or format or compress:
         raise InvalidArgumentError("one tensor is saved as plain .npy; for metadata, format or compress, give a dict")
     else:
-        _core.save(_encoded(path), _tensor(data))
+        _core.save(encoded_path(path), _convert.in_place(data))

@@ -5,6 +5,7 @@
 
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "devmat/devmat.h"
 
@@ -55,6 +56,17 @@ Result ask(Function function, Args... args) {
   Result result{};
   check(unlocked(function, args..., &result));
   return result;
+}
+
+// The same for a function that ends with an array, its capacity and the count.
+template <class Element, class Function, class... Args>
+std::vector<Element> ask_list(Function function, Args... args) {
+  std::vector<Element> list;
+  for (int32_t room = 0;; room = static_cast<int32_t>(list.size())) {  // the count may grow between two calls
+    const auto count = ask<int32_t>(function, args..., list.data(), room);
+    list.resize(count);
+    if (count <= room) return list;
+  }
 }
 
 // Turns the exception in flight into Python's.

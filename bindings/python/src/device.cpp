@@ -51,15 +51,6 @@ std::vector<std::pair<int64_t, int64_t>> processes(const Device& device) {
   return result;
 }
 
-std::vector<Device> try_all_gpus() {
-  const auto room = ask<int32_t>(devmat_try_all_gpus, nullptr, 0);
-  std::vector<devmat_device> found(room);
-  found.resize(std::min(room, ask<int32_t>(devmat_try_all_gpus, found.data(), room)));
-  std::vector<Device> devices(found.size());
-  for (size_t i = 0; i < found.size(); ++i) devices[i] = {found[i]};
-  return devices;
-}
-
 bool same_device(const Device& self, nb::handle other) {
   if (nb::isinstance<Device>(other)) return self.value == nb::cast<const Device&>(other).value;
   devmat_device parsed = DEVMAT_DEVICE_INVALID;
@@ -133,12 +124,21 @@ devmat_device device_of(nb::handle device) {
     return entered != nullptr ? entered->value : devmat_default_device();
   }
   if (nb::isinstance<Device>(device)) return nb::cast<const Device&>(device).value;
+  if (nb::hasattr(device, "itemsize")) {
+    fail(PyExc_TypeError, "%R is a dtype, not a device; use .astype() on a tensor, or else dtype=", device.ptr());
+  }
   if (!PyUnicode_Check(device.ptr()) && !(nb::hasattr(device, "type") && nb::hasattr(device, "index"))) {
     fail(PyExc_TypeError, "%R is not a device; use a Device, or a string such as 'cpu' or 'gpu:0'", device.ptr());
   }
   devmat_device parsed = DEVMAT_DEVICE_INVALID;
   check(devmat_device_parse(c_string(nb::str(device)), &parsed));
   return parsed;
+}
+
+std::vector<Device> as_devices(const std::vector<devmat_device>& values) {
+  std::vector<Device> devices(values.size());
+  for (size_t i = 0; i < values.size(); ++i) devices[i] = {values[i]};
+  return devices;
 }
 
 void bind_devices(nb::module_& m) {
@@ -150,7 +150,9 @@ void bind_devices(nb::module_& m) {
       "num_gpus", [] { return unlocked(devmat_num_gpus); },
       "How many GPUs there are. Where NVML can count them it does not start CUDA, so a later fork is safe.");
   m.def("try_gpu", try_gpu, "index"_a = 0, "That GPU if it exists and works, or else the CPU.");
-  m.def("try_all_gpus", try_all_gpus, "All GPUs that work, or the CPU alone.");
+  m.def(
+      "try_all_gpus", [] { return as_devices(ask_list<devmat_device>(devmat_try_all_gpus)); },
+      "All GPUs that work, or the CPU alone.");
   m.def(
       "best_device", [](size_t bytes) { return Device{unlocked(devmat_best_device, bytes)}; }, "bytes"_a = 0,
       "The GPU with the most free memory, or the CPU if none has that many bytes free.");

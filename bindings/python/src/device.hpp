@@ -13,6 +13,8 @@ inline const devmat_device kCpu = devmat_cpu();
 // From a Device, a string or PyTorch's device. None is the current device.
 devmat_device device_of(nb::handle device);
 
+std::vector<Device> as_devices(const std::vector<devmat_device>& values);
+
 // The stream of the innermost `with stream:` for that device, or null for its default stream. All queued work asks.
 devmat_stream* current_stream(devmat_device device);
 

@@ -68,14 +68,9 @@ std::vector<std::optional<Tensor>> load_all(const File& self, const DeviceLike& 
   return tensors;
 }
 
-void save_named(const nb::bytes& path, const std::vector<std::pair<nb::str, Tensor>>& tensors,
+void save_named(const nb::bytes& path, const NamedTensors& tensors,
                 const std::vector<std::pair<nb::str, nb::str>>& pairs, int32_t format, bool compress) {
-  std::vector<const char*> names;
-  std::vector<const devmat_tensor*> handles;
-  for (const auto& [name, tensor] : tensors) {
-    names.push_back(c_string(name));
-    handles.push_back(tensor.get());
-  }
+  const NamedHandles named(tensors);
   std::vector<const char*> keys;
   std::vector<const char*> values;
   for (const auto& [key, value] : pairs) {
@@ -85,7 +80,7 @@ void save_named(const nb::bytes& path, const std::vector<std::pair<nb::str, Tens
   const devmat_save_options options = {sizeof(options), format,        compress ? 1 : 0,
                                        keys.data(),     values.data(), static_cast<int64_t>(keys.size())};
   Call(tensors.empty() ? nullptr : current_stream(tensors[0].second.device()))
-      .run(devmat_save_named, path.c_str(), names.data(), handles.data(), static_cast<int32_t>(names.size()), &options);
+      .run(devmat_save_named, path.c_str(), named.names.data(), named.tensors.data(), named.count(), &options);
 }
 
 }  // namespace

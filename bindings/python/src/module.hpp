@@ -14,6 +14,10 @@ void bind_views(nb::module_& m, TensorClass& tensor);
 void bind_numbers(nb::module_& m, TensorClass& tensor);
 void bind_exchange(nb::module_& m, TensorClass& tensor);
 void bind_operations(nb::module_& m, TensorClass& tensor);
+void bind_products(nb::module_& m);
 void bind_files(nb::module_& m);
+void bind_models(nb::module_& m);
+void bind_groups(nb::module_& m);
+void bind_trainer(nb::module_& m);
 
 }  // namespace devmat::python

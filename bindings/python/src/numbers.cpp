@@ -17,12 +17,6 @@ bool is_list(nb::handle value) {
   return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr());
 }
 
-double to_double(nb::handle number) {
-  const double value = PyFloat_AsDouble(number.ptr());
-  if (value == -1 && PyErr_Occurred() != nullptr) nb::raise_python_error();
-  return value;
-}
-
 // The dtype of 8 bytes that holds every value of this one.
 devmat_dtype widest(devmat_dtype dtype) { return find_dtype(dtype == DEVMAT_BOOL ? 'i' : kind_of(dtype), 8); }
 
@@ -154,6 +148,12 @@ nb::object as_number(nb::handle value) {
   return type->tp_as_number->nb_float != nullptr ? owned(PyNumber_Float(value.ptr())) : nb::object();
 }
 
+double to_double(nb::handle number) {
+  const double value = PyFloat_AsDouble(number.ptr());
+  if (value == -1 && PyErr_Occurred() != nullptr) nb::raise_python_error();
+  return value;
+}
+
 std::optional<double> as_double(nb::handle number, devmat_dtype dtype) {
   if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
   constexpr long long kExact = 1LL << 53;
@@ -187,6 +187,11 @@ Tensor operand(nb::handle value, const Tensor& like) {
   Tensor tensor = try_operand(value, like);
   if (tensor.is_valid()) return tensor;
   fail(PyExc_TypeError, "expected a tensor, an array, a number or a list, not %s", Py_TYPE(value.ptr())->tp_name);
+}
+
+Tensor leading(nb::handle a, nb::handle b) {
+  if (is_tensor(a.ptr()) || is_tensor(b.ptr())) return nb::borrow<Tensor>(is_tensor(a.ptr()) ? a : b);
+  fail(PyExc_TypeError, "one operand must be a tensor; make one with devmat.tensor()");
 }
 
 nb::object item(const Tensor& tensor) {

@@ -8,6 +8,8 @@ namespace devmat::python {
 // A bool, int or float for a number of any library; null for anything else.
 nb::object as_number(nb::handle value);
 
+double to_double(nb::handle number);
+
 // The number as the C ABI takes a scalar for that dtype, unless a double would lose some of it.
 std::optional<double> as_double(nb::handle number, devmat_dtype dtype);
 
@@ -21,6 +23,9 @@ bool fits(nb::handle number, devmat_dtype dtype);
 // `value` is none of these.
 Tensor try_operand(nb::handle value, const Tensor& like);
 Tensor operand(nb::handle value, const Tensor& like);
+
+// The first of two operands that is a tensor.
+Tensor leading(nb::handle a, nb::handle b);
 
 nb::object item(const Tensor& tensor);
 

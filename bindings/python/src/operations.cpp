@@ -11,8 +11,6 @@
 namespace devmat::python {
 namespace {
 
-using Out = std::optional<Tensor>;
-
 struct Operation {
   const char* name;
   int32_t code;
@@ -56,26 +54,10 @@ constexpr Operation kReductions[] = {
     {"norm", DEVMAT_REDUCE_NORM, "The Frobenius norm over some axes, or all, with no overflow on the way."},
 };
 
-// The tensor among two operands.
-Tensor leading(nb::handle a, nb::handle b) {
-  if (is_tensor(a.ptr()) || is_tensor(b.ptr())) return nb::borrow<Tensor>(is_tensor(a.ptr()) ? a : b);
-  fail(PyExc_TypeError, "one operand must be a tensor; make one with devmat.tensor()");
-}
-
 Tensor binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
   const Tensor like = leading(a, b);
   Tensor result = try_binary(op, a, b, out);
   return result.is_valid() ? result : operand(like.is(a) ? b : a, like);  // which says what is wrong
-}
-
-Tensor matmul(const Operand& a, const Operand& b, const Out& out) {
-  const Tensor like = leading(a, b);
-  return try_matmul(operand(a, like), operand(b, like), out);
-}
-
-Tensor gemm(const Tensor& a, const Tensor& b, const Tensor& c, double alpha, double beta) {
-  Call(a.get(), b.get()).run(devmat_gemm, alpha, a.get(), b.get(), beta, c.get());
-  return c;
 }
 
 Tensor reduce(devmat_reduce_op op, const Tensor& x, nb::handle axis, bool keepdims, const Out& out) {
@@ -191,10 +173,6 @@ void bind_operations(nb::module_& m, TensorClass& tensor) {
   both("top_k", top_k, "k"_a, "axis"_a = -1, nb::kw_only(), "largest"_a = true, out,
        "The k largest (or smallest) elements along an axis, in order, and their indices.");
 
-  m.def("matmul", matmul, "a"_a, "b"_a, nb::kw_only(), out,
-        "a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.");
-  m.def("gemm", gemm, "a"_a, "b"_a, "c"_a, nb::kw_only(), "alpha"_a = 1.0, "beta"_a = 0.0,
-        "Set c to alpha * (a @ b) + beta * c, and return it. If beta is 0, c is not read.");
   m.def("where", where, "condition"_a, "a"_a, "b"_a, nb::kw_only(), out,
         "a where the bool condition is true, and b elsewhere.");
   m.def("concatenate", concatenate, "tensors"_a, "axis"_a = 0, nb::kw_only(), out,

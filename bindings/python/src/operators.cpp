@@ -7,20 +7,17 @@
 namespace devmat::python {
 namespace {
 
-Tensor between_tensors(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
-                       const std::optional<Tensor>& out) {
+Tensor between_tensors(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b, const Out& out) {
   return Call(a, b).make_or_write(out, devmat_binary, devmat_binary_into, op, a, b);
 }
 
-Tensor with_double(devmat_binary_op op, const Tensor& tensor, double value, bool on_left,
-                   const std::optional<Tensor>& out) {
+Tensor with_double(devmat_binary_op op, const Tensor& tensor, double value, bool on_left, const Out& out) {
   const Call call(tensor.get());
   return on_left ? call.make_or_write(out, devmat_scalar_binary, devmat_scalar_binary_into, op, value, tensor.get())
                  : call.make_or_write(out, devmat_binary_scalar, devmat_binary_scalar_into, op, tensor.get(), value);
 }
 
-Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left,
-                   const std::optional<Tensor>& out) {
+Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left, const Out& out) {
   const devmat_dtype dtype = tensor.dtype();
   const bool compares = op >= DEVMAT_BINARY_EQUAL && op <= DEVMAT_BINARY_GREATER_EQUAL;
   if ((compares || op == DEVMAT_BINARY_DIVIDE) && kind_of(dtype) != 'f' && !fits(number, dtype)) {
@@ -40,7 +37,7 @@ Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number,
 template <class Function>
 Tensor with_tensors(nb::handle a, nb::handle b, Function function) {
   if (is_tensor(a.ptr()) && is_tensor(b.ptr())) return function(handle_of(a.ptr()), handle_of(b.ptr()));
-  const auto like = nb::borrow<Tensor>(is_tensor(a.ptr()) ? a : b);
+  const Tensor like = leading(a, b);
   const Tensor left = try_operand(a, like);
   const Tensor right = try_operand(b, like);
   return left.is_valid() && right.is_valid() ? function(left.get(), right.get()) : Tensor();
@@ -54,9 +51,7 @@ PyObject* operator_slot(Body&& body) noexcept {
   });
 }
 
-std::optional<Tensor> target(PyObject* self, bool in_place) {
-  return in_place ? std::optional(nb::borrow<Tensor>(self)) : std::nullopt;
-}
+Out target(PyObject* self, bool in_place) { return in_place ? std::optional(nb::borrow<Tensor>(self)) : std::nullopt; }
 
 template <devmat_binary_op Op, bool InPlace>
 PyObject* arithmetic(PyObject* a, PyObject* b) noexcept {
@@ -114,7 +109,7 @@ int contains(PyObject* self, PyObject* value) noexcept {
 
 }  // namespace
 
-Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const std::optional<Tensor>& out) {
+Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
   const bool on_left = !is_tensor(a.ptr());
   if (on_left || !is_tensor(b.ptr())) {
     const nb::object number = as_number(on_left ? a : b);
@@ -123,7 +118,7 @@ Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const std::op
   return with_tensors(a, b, [&](devmat_tensor* x, devmat_tensor* y) { return between_tensors(op, x, y, out); });
 }
 
-Tensor try_matmul(nb::handle a, nb::handle b, const std::optional<Tensor>& out) {
+Tensor try_matmul(nb::handle a, nb::handle b, const Out& out) {
   const auto into = [](devmat_tensor* x, devmat_tensor* y, devmat_tensor* result, devmat_stream* stream) {
     return devmat_gemm(1, x, y, 0, result, stream);
   };
@@ -132,7 +127,7 @@ Tensor try_matmul(nb::handle a, nb::handle b, const std::optional<Tensor>& out) 
   });
 }
 
-Tensor unary(devmat_unary_op op, const Tensor& x, const std::optional<Tensor>& out) {
+Tensor unary(devmat_unary_op op, const Tensor& x, const Out& out) {
   return Call(x.get()).make_or_write(out, devmat_unary, devmat_unary_into, op, x.get());
 }
 

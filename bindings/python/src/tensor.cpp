@@ -145,6 +145,13 @@ Axes::Axes(nb::handle ints, int32_t ndim) {
   for (; count < wide.count; ++count) values[count] = checked_axis(wide.values[count], ndim);
 }
 
+NamedHandles::NamedHandles(const NamedTensors& pairs) {
+  for (const auto& [name, tensor] : pairs) {
+    names.push_back(c_string(name));
+    tensors.push_back(tensor.get());
+  }
+}
+
 IntTuple int_tuple(const int64_t* values, int32_t count) {
   nb::object tuple = owned(PyTuple_New(count));
   for (int32_t i = 0; i < count; ++i) {

@@ -43,6 +43,8 @@ class Tensor : public nb::object {
   bool has(uint32_t flag) const { return (devmat_tensor_flags(get()) & flag) != 0; }
 };
 
+using Out = std::optional<Tensor>;  // an `out=` argument
+
 // Only its def functions are used, which work on any heap type.
 using TensorClass = nb::class_<TensorObject>;
 
@@ -82,7 +84,7 @@ class Call {
 
   // Calls the _into form if there is an `out`.
   template <class Function, class Into, class... Args>
-  Tensor make_or_write(const std::optional<Tensor>& out, Function function, Into into, Args... args) const {
+  Tensor make_or_write(const Out& out, Function function, Into into, Args... args) const {
     if (!out) return make(function, args...);
     Call(stream_, brief_ && weight(out->get()) < kLong).run(into, args..., out->get());
     return *out;
@@ -128,6 +130,17 @@ struct Axes {
   int32_t count = 0;
 
   Axes(nb::handle ints, int32_t ndim);
+};
+
+using NamedTensors = std::vector<std::pair<nb::str, Tensor>>;
+
+// Those as the C interface takes them, valid for as long as they are.
+struct NamedHandles {
+  std::vector<const char*> names;
+  std::vector<const devmat_tensor*> tensors;
+
+  explicit NamedHandles(const NamedTensors& pairs);
+  int32_t count() const { return static_cast<int32_t>(names.size()); }
 };
 
 Tensor to_device(const Tensor& tensor, devmat_device device);

@@ -11,6 +11,8 @@ Tensor cloned(const Tensor& tensor, const DeviceLike& device) {
   return call.make(devmat_tensor_clone, tensor.get(), to);
 }
 
+Tensor copied(const Tensor& tensor) { return cloned(tensor, nb::none()); }
+
 Tensor empty(const Ints& sizes, const DTypeLike& dtype, const DeviceLike& device, bool pinned) {
   const Dims shape(sizes);
   const devmat_device on = device_of(device);
@@ -80,14 +82,13 @@ void bind_transfers(nb::module_& m, TensorClass& tensor) {
           "device"_a, "This tensor if it is on the device already, or else a copy there.")
       .def("clone", cloned, "device"_a = nb::none(), "Always a row-major, writable copy: here, or on another device.")
       .def(
-          "contiguous",
-          [](const Tensor& self) { return self.has(DEVMAT_CONTIGUOUS) ? self : cloned(self, nb::none()); },
+          "contiguous", [](const Tensor& self) { return self.has(DEVMAT_CONTIGUOUS) ? self : copied(self); },
           "This tensor if it is row-major already, or else a copy that is.")
       .def(
           "astype",
           [](const Tensor& self, const DTypeLike& dtype, bool copy) {
             const devmat_dtype to = dtype_of(dtype);
-            return copy && to == self.dtype() ? cloned(self, nb::none()) : cast(self, to);
+            return copy && to == self.dtype() ? copied(self) : cast(self, to);
           },
           "dtype"_a, nb::kw_only(), "copy"_a = true,
           "A copy with another dtype; with copy=False, this tensor if it has that dtype.\n\n"
@@ -101,8 +102,9 @@ void bind_transfers(nb::module_& m, TensorClass& tensor) {
             return self;
           },
           "source"_a, "Write a tensor of the same shape and device and any dtype, as astype() would. Returns self.")
-      .def("__copy__", [](const Tensor& self) { return cloned(self, nb::none()); })
-      .def("__deepcopy__", [](const Tensor& self, const Any&) { return cloned(self, nb::none()); })
+      .def("copy", copied, "NumPy's name for clone().")
+      .def("__copy__", copied)
+      .def("__deepcopy__", [](const Tensor& self, const Any&) { return copied(self); })
       .def("__reduce__", [](const Tensor& self) -> Any { return python_function("devmat._convert", "pickled")(self); });
 
   m.def(

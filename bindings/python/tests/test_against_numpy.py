@@ -157,6 +157,28 @@ def test_products(device: dm.Device, data: st.DataObject, pair: Any, dtype: str)
         assert_same(x, product.astype(dtype), 64)
 
 
+@given(
+    data=st.data(),
+    sizes=st.tuples(*[st.integers(1, 20)] * 3),
+    dtype=st.sampled_from(FLOATS),
+    activation=st.sampled_from([None, "relu", "gelu"]),
+)
+def test_linear_layers_and_packed_operands(
+    device: dm.Device, data: st.DataObject, sizes: tuple[int, int, int], dtype: str, activation: Any
+) -> None:
+    rows, inputs, outputs = sizes
+    a, w, b = (values(data, shape, dtype) for shape in ((rows, inputs), (outputs, inputs), (outputs,)))
+    x, weight, bias = (strided(data, array, device) for array in (a, w, b))
+    product = wide(a) @ wide(w).T
+    expected = (UNARY[activation](product + b) if activation else product + b).astype(dtype)
+    out = dm.zeros(rows, outputs, dtype=dtype, device=device)
+    for operand in (weight, dm.pack_weight(weight)):
+        assert_same(dm.linear(x, operand, bias, activation=activation), expected, 256)
+        assert_same(dm.linear(x, operand, out=out.assign(0)), product.astype(dtype), 256)
+    assert_same(x @ dm.pack(weight.T), product.astype(dtype), 256)
+    assert_same(dm.gemm(x, dm.pack(weight.T), out, alpha=2), (2 * product).astype(dtype), 512)
+
+
 @given(data=st.data(), shape=shapes, source=st.sampled_from(DTYPES), target=st.sampled_from(DTYPES))
 def test_casts(device: dm.Device, data: st.DataObject, shape: tuple[int, ...], source: str, target: str) -> None:
     array = values(data, shape, source)

@@ -47,10 +47,23 @@ def test_each_status_has_its_exception() -> None:
 
 
 def test_every_public_name_has_a_docstring() -> None:
-    public = {name: value for name, value in vars(dm).items() if name[0] != "_" and not isinstance(value, dm.DType)}
+    public = {
+        name: getattr(dm, name) for name in dir(dm) if name[0] != "_" and not isinstance(getattr(dm, name), dm.DType)
+    }
+    for module in (dm.nn, dm.optim):
+        public |= {
+            name: value
+            for name, value in vars(module).items()
+            if name[0] != "_" and getattr(value, "__module__", "") == module.__name__
+        }
+    public["Module"] = dm.nn.Module
     for name, kind in list(public.items()):
         if inspect.isclass(kind) and not issubclass(kind, dm.Error):
-            public |= {f"{name}.{member}": getattr(kind, member) for member in vars(kind) if member[0] != "_"}
+            public |= {
+                f"{name}.{member}": getattr(kind, member)
+                for member, value in vars(kind).items()
+                if member[0] != "_" and hasattr(value, "__get__")
+            }
     # nanobind puts the signature first.
     assert [name for name, value in public.items() if not re.sub(r"^\w+\(.*\) -> .*", "", value.__doc__ or "")] == []
 
@@ -74,6 +87,16 @@ def test_the_extension_covers_the_c_interface() -> None:
     declared = set(re.findall(r"^DEVMAT_API [^(]*\b(devmat_\w+)\(", headers, re.M))
     used = set(re.findall(r"devmat_\w+", "".join(path.read_text() for path in SOURCE.glob("src/*"))))
     # A call and its _into form, or these shorthands, do what another that is used does.
-    shorthands = {"load", "file_find", "status_name", "tensor_retain", "tensor_zeros", "tensor_ones"}
+    shorthands = {
+        "load",
+        "file_find",
+        "group_device",
+        "group_num_devices",
+        "model_layer",
+        "model_layer_count",
+        "status_name",
+        "tensor_zeros",
+        "tensor_ones",
+    }
     left = {name.removesuffix("_into") for name in declared} - {name.removesuffix("_into") for name in used}
     assert left == {f"devmat_{name}" for name in shorthands}

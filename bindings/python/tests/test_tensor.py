@@ -92,6 +92,8 @@ def endless_list() -> list[Any]:
         (lambda: dm.ones(2)["a"], IndexError, "'a' is not an index"),
         (lambda: dm.ones(2)[[2]], IndexError, "2"),
         (lambda: dm.ones(2, 2)[[0], [2]], IndexError, "2"),
+        (lambda: dm.ones(3, 3)[[0, 1], [0, 1, 2]], IndexError, "do not match"),
+        (lambda: dm.ones(2).to(dm.int8), TypeError, "astype"),  # type: ignore[arg-type]
         (lambda: dm.ones(2)[[True]], IndexError, "mask"),
         (lambda: dm.ones(2)[::0], ValueError, "zero"),
         (lambda: dm.ones(2, 3, 4).transpose(0, 1), ValueError, "swapaxes"),
@@ -192,7 +194,7 @@ def test_python_protocols(device: dm.Device) -> None:
 def test_views_share_memory_and_copies_do_not(device: dm.Device) -> None:
     x = dm.zeros(2, 3, device=device)
     views = [x.T, x[0], x[None], x.reshape(-1), x.to(str(device)), x.contiguous(), dm.asarray(x), dm.from_dlpack(x)]
-    copies = [x.clone(), copy.copy(x), copy.deepcopy(x), dm.tensor(x), x.astype(x.dtype), x[[0]], +x, x.T.reshape(-1)]
+    copies = [x.copy(), copy.copy(x), copy.deepcopy(x), dm.tensor(x), x.astype(x.dtype), x[[0]], +x, x.T.reshape(-1)]
     x[0] += 1
     assert [view.sum().item() for view in views] == [3] * len(views)
     assert [other.sum().item() for other in copies] == [0] * len(copies)

@@ -1,0 +1,62 @@
+"""Optimisers, with PyTorch's formulas and defaults.
+
+An optimiser holds only settings, which may change between steps. Its state belongs to the model, and moves with it.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from devmat import _core
+from devmat._module import Module
+
+
+class Optimizer(ABC):
+    """What SGD, Adam and AdamW share."""
+
+    def step(self, model: Module) -> None:
+        """Update the model's parameters in place, from the gradients of its last backward()."""
+        model._model.step(self)
+
+    def reset(self, model: Module) -> None:
+        """Drop the model's optimiser state, so that the next step is a first step."""
+        model._model.reset_optimizer()
+
+    @abstractmethod
+    def _settings(self) -> tuple[float, ...]:
+        """The fields of the C interface's devmat_optimizer, after its size."""
+
+
+@dataclass
+class SGD(Optimizer):
+    """Gradient descent. Weight decay is added to the gradient."""
+
+    lr: float = 1e-3
+    momentum: float = 0.0
+    weight_decay: float = 0.0
+
+    def _settings(self) -> tuple[float, ...]:
+        return _core.OPTIMIZER_SGD, self.lr, self.weight_decay, self.momentum, 0, 0, 0
+
+
+@dataclass
+class Adam(Optimizer):
+    """Steps that are scaled by running moments of the gradient. Weight decay is added to the gradient."""
+
+    lr: float = 1e-3
+    betas: tuple[float, float] = (0.9, 0.999)
+    eps: float = 1e-8
+    weight_decay: float = 0.0
+    _kind: ClassVar[int] = _core.OPTIMIZER_ADAM
+
+    def _settings(self) -> tuple[float, ...]:
+        first, second = self.betas
+        return self._kind, self.lr, self.weight_decay, 0, first, second, self.eps
+
+
+@dataclass
+class AdamW(Adam):
+    """Adam whose weight decay shrinks the weights directly."""
+
+    weight_decay: float = 0.01
+    _kind: ClassVar[int] = _core.OPTIMIZER_ADAMW
