@@ -1,0 +1,3 @@
+module example.org/devmat
+
+go 1.19
