@@ -1,0 +1,42 @@
+"""The check on hand-written declarations passes on the tree, and fails on each kind of break."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "scripts" / "abi"))
+
+import drift
+import headers
+
+JAVA, FORTRAN, CTYPES = drift.EXAMPLES
+
+
+@pytest.fixture(scope="module")
+def interface() -> headers.Interface:
+    return headers.read()
+
+
+def test_the_tree_has_not_drifted(interface: headers.Interface) -> None:
+    assert list(drift.drifts(headers.ROOT, interface)) == []
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "named"),
+    [
+        (JAVA, "long bytes, Pointer stream", "int bytes, Pointer stream", "devmat_tensor_to_host"),
+        (JAVA, "DEVMAT_FLOAT32 = 1", "DEVMAT_FLOAT32 = 2", "DEVMAT_FLOAT32"),
+        (FORTRAN, "integer(c_int32_t), value :: index", "integer(c_int32_t) :: index", "devmat_try_gpu"),
+        (FORTRAN, "devmat_cpu", "devmat_host", "devmat_host"),
+        (CTYPES, "[c_uint32, c_int32]", "[c_uint32, c_int32, c_int32]", "devmat_try_gpu"),
+        ("bindings/go/reduce.go", "C.DEVMAT_REDUCE_NORM", "7", "DEVMAT_REDUCE_NORM"),
+    ],
+)
+def test_a_break_is_named(interface: headers.Interface, tmp_path: Path, file: str, old: str, new: str, named: str) -> None:
+    for folder in ("examples", "bindings/go"):
+        shutil.copytree(headers.ROOT / folder, tmp_path / folder)
+    (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
+    (only,) = drift.drifts(tmp_path, interface)
+    assert named in only
