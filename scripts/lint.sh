@@ -8,6 +8,7 @@ mapfile -t sources < <(files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh')
 if [ "$1" = format ]; then
   clang-format -i "${sources[@]}"
   "$DEVMAT_PYTHON" -m ruff format --quiet .
+  gofmt -w bindings/go
   exit
 fi
 
@@ -17,6 +18,10 @@ files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 "$DEVMAT_PYTHON" -m ruff format --check --quiet .
 "$DEVMAT_PYTHON" -m ruff check --quiet .
 "$DEVMAT_PYTHON" -m mypy
+
+echo "gofmt, rustfmt, clippy"
+gofmt -d bindings/go | (! grep .)
+bindings/rust/lint.sh
 
 echo "clang-tidy"
 "$DEVMAT_PYTHON" scripts/tidy.py build/dev

@@ -5,6 +5,7 @@ build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev l
                 librandom123-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
                libopenmpi-dev dataset-fashion-mnist)
+language_packages=(golang-go default-jdk-headless libjna-java gfortran)
 
 # Installs those of the Debian packages that are missing.
 need_packages() {
@@ -68,4 +69,6 @@ build() {
 
 if command -v ccache >/dev/null; then
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  # With relative paths, the builds that pip makes in other folders reuse these objects.
+  export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}
 fi
