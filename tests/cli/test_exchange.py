@@ -114,7 +114,7 @@ def test_other_projects_files(library: Library, devmat: Command, public_files: P
         assert {entry["name"] for entry in json.loads(devmat("inspect", "--json", path))["tensors"]} == set(expected)
         for name, array in expected.items():
             if array is None:
-                with pytest.raises(RefusedError, match="Python objects|structured|strings|F8_E"):
+                with pytest.raises(RefusedError, match=r"Python objects|structured|strings|F8_E"):
                     library.load(path, name)
             else:
                 expect_same(library.load(path, name), array)
