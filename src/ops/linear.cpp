@@ -1,9 +1,12 @@
 #include "ops/linear.hpp"
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/views.hpp"
 #include "runtime/streams.hpp"
 
@@ -31,6 +34,25 @@ Extras check_layer(const Tensor& x, const RightOperand& b, const Tensor* bias, A
     }
   }
   return {bias, activation, b.packed};
+}
+
+Shape result_shape(const Tensor& x, const RightOperand& b) {
+  Shape shape = x.shape();
+  shape[shape.size() - 1] = b.matrix.shape()[1];
+  return shape;
+}
+
+// No GPU library fuses the exact GELU, and a half type's sums must not be rounded before it.
+bool needs_wide_sums(Device device, DType result, Activation activation) {
+  return activation == Activation::kGelu && is_half(result) && device.is_gpu();
+}
+
+Tensor in_float32(const Tensor& x, const RightOperand& b, Extras extras, Stream* stream) {
+  std::optional<Tensor> bias;
+  if (extras.bias != nullptr) extras.bias = &bias.emplace(cast(*extras.bias, DType::kFloat32, stream));
+  Tensor wide = empty(result_shape(x, b), DType::kFloat32, x.device(), stream);
+  gemm(1, x, b.matrix, 0, wide, stream, extras);
+  return wide;
 }
 
 }  // namespace
@@ -61,7 +83,9 @@ RightOperand pack(const Tensor& b, Stream* stream) {
 }
 
 Tensor linear(const Tensor& x, const RightOperand& b, const Tensor* bias, Activation activation, Stream* stream) {
-  return matmul(x, b.matrix, stream, check_layer(x, b, bias, activation, x, "x"));
+  const Extras extras = check_layer(x, b, bias, activation, x, "x");
+  if (!needs_wide_sums(x.device(), x.dtype(), activation)) return matmul(x, b.matrix, stream, extras);
+  return cast(in_float32(x, b, extras, stream), x.dtype(), stream);
 }
 
 void linear_into(const Tensor& x, const RightOperand& b, const Tensor* bias, Activation activation,
@@ -69,11 +93,10 @@ void linear_into(const Tensor& x, const RightOperand& b, const Tensor* bias, Act
   require_same_device(x, "x", result, "result");
   if (!is_half(x.dtype()) || result.dtype() != DType::kFloat32) require_same_dtype(x, "x", result, "result");
   const Extras extras = check_layer(x, b, bias, activation, result, "result");
-  Shape shape = x.shape();
-  shape[shape.size() - 1] = b.matrix.shape()[1];
-  require_shape(result, "result", shape);
+  require_shape(result, "result", result_shape(x, b));
   require_writable(result, "result");
-  gemm(1, x, b.matrix, 0, result, stream, extras);
+  if (!needs_wide_sums(x.device(), result.dtype(), activation)) return gemm(1, x, b.matrix, 0, result, stream, extras);
+  cast(in_float32(x, b, extras, stream), result.dtype(), stream, &result);
 }
 
 }  // namespace devmat::ops

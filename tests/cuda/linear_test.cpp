@@ -72,7 +72,9 @@ TEST(FusedLinear, OnlyTheExactGeluNeedsAKernelOfOurs) {
                            (activation == DEVMAT_ACTIVATION_GELU_TANH && dtype == DType::float64);
         EXPECT_EQ(counted("cublasLtMatmul"), 1);
         EXPECT_EQ(counted("products"), 1);
-        EXPECT_EQ(layer.kernels, apart ? 1 : 0);
+        const int casts =
+            activation == DEVMAT_ACTIVATION_GELU && item_size(dtype) == 2 ? 2 : 0;  // the bias and the result
+        EXPECT_EQ(layer.kernels, (apart ? 1 : 0) + casts);
         Layer{.dtype = dtype, .biased = false}.check(activation);
         Layer{.dtype = dtype, .column_major = true}.check(activation);
         EXPECT_EQ(counted("products"), 1);
