@@ -7,7 +7,7 @@ build=$root/build/neon
 triple=aarch64-linux-gnu
 
 for tool in $triple-g++ qemu-aarch64; do
-  command -v $tool >/dev/null || {
+  command -v "$tool" >/dev/null || {
     echo "neon: $tool is missing; install g++-$triple and qemu-user" >&2
     exit 1
   }

@@ -5,6 +5,7 @@ build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev l
                 librandom123-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
                libopenmpi-dev dataset-fashion-mnist)
+# shellcheck disable=SC2034 # ./dev reads it
 language_packages=(golang-go default-jdk-headless libjna-java gfortran)
 
 # Installs those of the Debian packages that are missing.

@@ -14,7 +14,17 @@ SIGNATURES: dict[str, list[type | None]] = {
     "devmat_try_gpu": [c_uint32, c_int32],
     "devmat_try_all_gpus": [c_int32, POINTER(c_uint32), c_int32, POINTER(c_int32)],
     "devmat_device_format": [c_int32, c_uint32, POINTER(c_char_p)],
-    "devmat_tensor_from_host": [c_int32, c_void_p, c_size_t, POINTER(c_int64), c_int32, c_int32, c_uint32, c_void_p, OUT],
+    "devmat_tensor_from_host": [
+        c_int32,
+        c_void_p,
+        c_size_t,
+        POINTER(c_int64),
+        c_int32,
+        c_int32,
+        c_uint32,
+        c_void_p,
+        OUT,
+    ],
     "devmat_tensor_to_host": [c_int32, c_void_p, c_void_p, c_size_t, c_void_p],
     "devmat_tensor_release": [None, c_void_p],
     "devmat_matmul": [c_int32, c_void_p, c_void_p, c_void_p, OUT],
@@ -41,7 +51,9 @@ def main() -> None:
     def matrix(rows: list[list[float]], device: int) -> c_void_p:
         data = (c_float * (len(rows) * len(rows[0])))(*(value for row in rows for value in row))
         shape, out = (c_int64 * 2)(len(rows), len(rows[0])), c_void_p()
-        check(lib.devmat_tensor_from_host(data, ctypes.sizeof(data), shape, 2, DEVMAT_FLOAT32, device, None, byref(out)))
+        check(
+            lib.devmat_tensor_from_host(data, ctypes.sizeof(data), shape, 2, DEVMAT_FLOAT32, device, None, byref(out))
+        )
         return out
 
     found, count = (c_uint32 * 16)(), c_int32()

@@ -34,7 +34,9 @@ def test_the_tree_has_not_drifted(interface: headers.Interface) -> None:
         ("bindings/go/reduce.go", "C.DEVMAT_REDUCE_NORM", "7", "DEVMAT_REDUCE_NORM"),
     ],
 )
-def test_a_break_is_named(interface: headers.Interface, tmp_path: Path, file: str, old: str, new: str, named: str) -> None:
+def test_a_break_is_named(
+    interface: headers.Interface, tmp_path: Path, file: str, old: str, new: str, named: str
+) -> None:
     for folder in ("examples", "bindings/go"):
         shutil.copytree(headers.ROOT / folder, tmp_path / folder)
     (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
