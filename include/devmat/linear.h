@@ -13,8 +13,8 @@ typedef int32_t devmat_activation;
 #define DEVMAT_ACTIVATION_GELU_TANH 3 /* the approximation with tanh; the only GELU that cuBLASLt fuses */
 
 /* activation(x * transpose(weight) + bias). `x` is (..., inputs), `weight` is (outputs, inputs), `bias` is (outputs) or
- * NULL, and the result is (..., outputs). All have one device and one dtype. Half types are rounded once, or twice
- * where cuBLASLt has no kernel to fuse the layer. Its fused ReLU may turn NaN into 0. */
+ * NULL, and the result is (..., outputs). All have one device and one dtype. Half types are rounded once, at the
+ * end. On a GPU, the ReLU that cuBLASLt fuses may turn NaN into 0. */
 DEVMAT_API devmat_status devmat_linear(const devmat_tensor* x, const devmat_tensor* weight, const devmat_tensor* bias,
                                        devmat_activation activation, devmat_stream* stream, devmat_tensor** out);
 

@@ -77,7 +77,8 @@ TEST(FusedLinear, OnlyTheExactGeluNeedsAKernelOfOurs) {
         EXPECT_EQ(layer.kernels, (apart ? 1 : 0) + casts);
         Layer{.dtype = dtype, .biased = false}.check(activation);
         Layer{.dtype = dtype, .column_major = true}.check(activation);
-        EXPECT_EQ(counted("products"), 1);
+        // Unfused, this one would be rounded twice.
+        EXPECT_EQ(counted("products"), activation == DEVMAT_ACTIVATION_GELU_TANH && item_size(dtype) == 2 ? 0 : 1);
       }
     }
   });

@@ -54,8 +54,12 @@ bool try_cublas(CudaStream& stream, const Gemm& gemm) {
   if (!product) return false;
   const Activation fusable = FusedGemm::has(gemm.activation, *product) ? gemm.activation : Activation::kNone;
   const bool worth_fusing = gemm.bias != nullptr ? product->swapped : fusable != Activation::kNone;
+  // A GELU in a pass of its own would see a half type's rounded sums, so our kernel takes those.
+  const bool must_fuse =
+      is_half(gemm.output) && gemm.activation != Activation::kNone && gemm.activation != Activation::kRelu;
+  if (must_fuse && fusable != gemm.activation) return false;
   const bool fused = worth_fusing && stream.fused_gemm().run(stream, *product, gemm.bias, fusable);
-  if (!fused && !try_unfused(stream, *product, gemm)) return false;
+  if (!fused && (must_fuse || !try_unfused(stream, *product, gemm))) return false;
   if (gemm.activation != (fused ? fusable : Activation::kNone)) apply_activation(stream, *product, gemm);
   return true;
 }
