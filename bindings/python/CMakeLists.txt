@@ -2,9 +2,9 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(nanobind 2.9 CONFIG QUIET)
+find_package(nanobind 2.15 CONFIG QUIET)
 if(NOT nanobind_FOUND)
-  message(FATAL_ERROR "DEVMAT_BUILD_PYTHON needs nanobind 2.9 or later: ${Python_EXECUTABLE} -m pip install nanobind")
+  message(FATAL_ERROR "DEVMAT_BUILD_PYTHON needs nanobind 2.15 or later: ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/devmat")

@@ -58,7 +58,7 @@ void end_recording(Graph& graph, const nb::args& exception) {
   const devmat_status status = unlocked(devmat_graph_end, graph.recorder(), &recorded);
   decltype(graph.handle) handle(recorded);
   // Half a recording is dropped, and the exception that cut it short is the one to report.
-  if (exception.size() > 0 && !exception[0].is_none()) return;
+  if (!exception.empty() && !exception[0].is_none()) return;
   check(status);
   graph.handle = std::move(handle);
 }

@@ -19,7 +19,7 @@ Tensor reversed_axes(const Tensor& tensor) {
 }
 
 Tensor transposed(const Tensor& tensor, const nb::args& axes) {
-  if (axes.size() == 0 || spread(axes).is_none()) return reversed_axes(tensor);
+  if (axes.empty() || spread(axes).is_none()) return reversed_axes(tensor);
   if (axes.size() == 2 && tensor.ndim() > 2) {
     fail(DEVMAT_ERROR_SHAPE, "transpose() takes all %d axes, as in NumPy; to exchange two, use .swapaxes()",
          tensor.ndim());
