@@ -1,0 +1,68 @@
+"""seeds.py TARGET FOLDER: writes a fuzz target's first inputs. Each target has a generator here."""
+
+import io
+import json
+import struct
+import sys
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from unittest import mock
+
+
+def npy() -> Iterator[bytes]:
+    descrs = ["'<f4'", "'>f8'", "u'<f2'", "'|b1'", "'>i2'", "'uint32'", "'|O'", "'<U2'", "[('a', '<i4', (2,))]"]
+    shapes = ["()", "(0, 5)", "(2L, 3L)", "(1, 1, 1, 1, 1, 1, 2, 3)"]
+    for i, (descr, shape) in enumerate((descr, shape) for descr in descrs for shape in shapes):
+        header = f"{{'descr': {descr}, 'fortran_order': {i % 5 == 2}, 'shape': {shape}, }}".ljust(100) + "\n"
+        version = i % 3 + 1
+        start = b"\x93NUMPY" + struct.pack("<HH" if version == 1 else "<HI", version, len(header))
+        yield start + header.encode() + bytes(range(48))
+
+
+def npz() -> Iterator[bytes]:
+    members = list(npy())
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        for zip64_from in (0, 1 << 30):
+            for count in (0, 1, 3):
+                stream = io.BytesIO()
+                with mock.patch("zipfile.ZIP64_LIMIT", zip64_from), zipfile.ZipFile(stream, "w", method) as archive:
+                    archive.comment = b"note"[:count]
+                    for i, name in enumerate(["a.npy", "é/b.npy", "c"][:count]):
+                        archive.writestr(name, members[2 + 5 * i])
+                yield stream.getvalue()
+
+
+def safetensors() -> Iterator[bytes]:
+    for dtype, size in {"F32": 4, "BF16": 2, "I64": 8, "BOOL": 1, "F8_E4M3": 1}.items():
+        header = {
+            "__metadata__": {"format": "pt", "é": "\n"} if size > 1 else None,
+            "a": {"dtype": "U8", "shape": [], "data_offsets": [0, 1]},
+            "b": {"dtype": dtype, "shape": [2, 3], "data_offsets": [1, 1 + 6 * size], "more": [{"x": -1.5}, True]},
+            "c": {"dtype": dtype, "shape": [0, 9], "data_offsets": [1, 1]},
+        }
+        text = json.dumps(header).encode()
+        yield struct.pack("<Q", len(text)) + text + bytes(range(1 + 6 * size))
+
+
+def device() -> Iterator[bytes]:
+    yield from b"cpu cpu(0) /CPU:0 gpu gpu:1 gpu(12) cuda:2147483647 /device:GPU:1".split()
+    yield b"/job:localhost/replica:0/task:0/device:GPU:1"
+
+
+def dlpack() -> Iterator[bytes]:
+    """The struct Input of dlpack_fuzz.cpp."""
+    for code, bits in [(2, 32), (4, 16), (0, 64), (6, 8)]:
+        for shape, strides in [([], []), ([2, 3], [3, 1]), ([4, 1, 2], [-2, 99, 0]), ([0, 3], [1, 1])]:
+            layout = struct.pack("<16q", *(shape + [1] * 8)[:8], *(strides + [1] * 8)[:8])
+            for old in (0, 1):
+                yield layout + struct.pack("<QQIiiiBBH4B", 512, old, 1, 1, 0, len(shape), code, bits, 1, 0, 0, old, old)
+
+
+GENERATORS: list[Callable[[], Iterator[bytes]]] = [npy, npz, safetensors, device, dlpack]
+
+if __name__ == "__main__":
+    target, folder = sys.argv[1], Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate({generator.__name__: generator for generator in GENERATORS}[target]()):
+        (folder / f"seed-{number}").write_bytes(seed)
