@@ -30,7 +30,7 @@ Decimal rounded(double magnitude, int32_t decimals) {
 Decimal shortest(double magnitude, DType dtype) {
   const uint64_t bits = element_bits(magnitude, dtype);
   for (int32_t decimals = 0;; ++decimals) {
-    const Decimal nearest = rounded(magnitude, decimals);
+    Decimal nearest = rounded(magnitude, decimals);
     // Above a power of two the neighbours are further apart, so rounding up may do where the nearest does not.
     for (const int64_t up : {0, 1}) {
       const std::string digits = std::to_string(std::stoll(nearest.digits) + up);
