@@ -62,7 +62,7 @@ devmat_status produce(Result* out, Body&& body, const char* call = __builtin_FUN
         if constexpr (std::is_same_v<Result, char*>) {
           *out = new_string(body());
         } else if constexpr (std::is_class_v<std::remove_pointer_t<Result>>) {
-          *out = new std::remove_pointer_t<Result>(body());
+          *out = new std::remove_pointer_t<Result>(body());  // NOLINT(bugprone-unhandled-exception-at-new)
         } else {
           *out = body();
         }

@@ -34,8 +34,10 @@ Tensor load_operand(const std::string& text, Device device) {
     const File file(text.substr(0, end));
     if (end < text.size()) return file.load(text.substr(end + 1), device);
     if (const std::vector<FileEntry> entries = file.entries(); entries.size() > 1) {
-      throw std::runtime_error(escaped(text + " holds " + counted(entries.size(), "tensor") + "; name one, as in " +
-                                       text + ":" + entries[0].name + " (`devmat inspect` lists them)"));
+      std::string message = text;
+      message.append(" holds ").append(counted(entries.size(), "tensor")).append("; name one, as in ").append(text);
+      throw std::runtime_error(
+          escaped(message.append(":").append(entries[0].name).append(" (`devmat inspect` lists them)")));
     }
   }
   return load(text, device);

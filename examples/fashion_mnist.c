@@ -3,7 +3,7 @@
  *   example_fashion_mnist [GPUS [EPOCHS [FOLDER]]]
  *
  * FOLDER holds the four gzipped IDX files; by default it is where Debian's dataset-fashion-mnist puts them. */
-#define _POSIX_C_SOURCE 200809L
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): for clock_gettime */
 
 #include <devmat/devmat.h>
 #include <stdio.h>

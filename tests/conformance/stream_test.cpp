@@ -31,8 +31,8 @@ TEST_P(Streams, OrderHoldsAcrossDevices) {
 
 TEST_P(Streams, MemoryThatIsFreedUnderPendingWorkIsNotReusedEarly) {
   const Stream slow(device()), fast(device());
-  std::vector<Tensor> copies;
-  for (int i = 0; i < 20; ++i) copies.push_back(full(i, {8192}, DType::float32, device(), fast).clone(slow));
+  std::vector<Tensor> copies(20);
+  for (int i = 0; i < 20; ++i) copies[i] = full(i, {8192}, DType::float32, device(), fast).clone(slow);
   fast.synchronize();
   for (int i = 0; i < 20; ++i) EXPECT_TRUE(values_of(copies[i]) == Values(8192, i)) << i;
 }

@@ -171,7 +171,7 @@ TEST_P(GemmKernels, ActivationsAreAccurateOverTheirWholeRange) {
     c.beta = 1;
     c.activation = activation;
     Trial trial(c);
-    for (int64_t j = 0; j < kPoints; ++j) trial.c.set(0, 0, j, static_cast<double>(j - kPoints / 2) / 128);
+    for (int64_t j = 0; j < kPoints; ++j) trial.c.set(0, 0, j, static_cast<double>(j - (kPoints >> 1)) / 128);
     const double extremes[] = {kInfinity, -kInfinity, 0x1p127, -0x1p127, std::nan("")};
     for (int64_t j = 0; j < 5; ++j) trial.c.set(0, 0, kPoints + j, extremes[j]);
     const std::vector<double> x = trial.c.values();

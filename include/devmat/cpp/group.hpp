@@ -28,8 +28,8 @@ class Group {
   int32_t size() const noexcept { return devmat_group_size(handle()); }
   std::string transport() const { return devmat_group_transport(handle()); }
   std::vector<Device> devices() const {
-    std::vector<Device> all;
-    for (int32_t i = 0; i < devmat_group_num_devices(handle()); ++i) all.emplace_back(devmat_group_device(handle(), i));
+    std::vector<Device> all(static_cast<size_t>(devmat_group_num_devices(handle())), cpu());
+    for (size_t i = 0; i < all.size(); ++i) all[i] = Device(devmat_group_device(handle(), static_cast<int32_t>(i)));
     return all;
   }
 

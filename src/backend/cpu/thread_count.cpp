@@ -51,8 +51,7 @@ int32_t num_threads() {
 
 void set_num_threads(int32_t count) {
   if (count < 0 || count > kMaxThreads) {
-    fail(Status::kInvalidArgument, "set_num_threads: cannot use {} threads; give 1 to {}, or 0 for the default", count,
-         kMaxThreads);
+    fail(Status::kInvalidArgument, "cannot use {} threads; give 1 to {}, or 0 for the default", count, kMaxThreads);
   }
   if (count == 0) forget_default_count();
   chosen_count.store(count, std::memory_order_relaxed);

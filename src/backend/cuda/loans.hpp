@@ -30,9 +30,9 @@ class Loans {
     return loans_.emplace_back();
   }
 
-  void give_back(Loan& loan, Ref<Event> free_after) noexcept {
+  void give_back(Loan& loan, const Ref<Event>& free_after) noexcept {
     const os::Lock lock(mutex_);
-    loan.free_after = std::move(free_after);
+    loan.free_after = free_after;
     loan.lent = false;
   }
 

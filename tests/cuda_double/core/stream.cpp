@@ -157,6 +157,7 @@ bool try_run_until(const Mark& mark) {
 
 void run_until(const Mark& mark) {
   const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(number_setting("HANG_SECONDS", 20));
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original may change while unlocked
   for (const Mark fixed = mark; !try_run_until(fixed); pause_unlocked()) {
     require(std::chrono::steady_clock::now() < limit, CUDA_ERROR_LAUNCH_TIMEOUT,
             "this wait would hang: a collective is missing a rank");

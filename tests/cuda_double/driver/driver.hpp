@@ -16,7 +16,7 @@ CUresult early_call(const char* name, Body&& body, Fails fails = Fails::kBefore)
 }
 
 template <class Body>
-CUresult call(const char* name, Body&& body, Fails fails = Fails::kBefore) noexcept {
+CUresult call(const char* name, Body&& body, Fails fails = Fails::kBefore) {
   const auto checked = [&] {
     check_running();
     return body();
@@ -26,7 +26,7 @@ CUresult call(const char* name, Body&& body, Fails fails = Fails::kBefore) noexc
 
 // A call that releases something or waits.
 template <class Body>
-CUresult final_call(const char* name, Body&& body) noexcept {
+CUresult final_call(const char* name, Body&& body) {
   return call(name, body, Fails::kAfter);
 }
 

@@ -23,7 +23,7 @@ nvmlReturn_t early_call(const char* name, Body&& body, Fails fails = Fails::kBef
 }
 
 template <class Body>
-nvmlReturn_t call(const char* name, Body&& body, Fails fails = Fails::kBefore) noexcept {
+nvmlReturn_t call(const char* name, Body&& body, Fails fails = Fails::kBefore) {
   const auto checked = [&] {
     require(references > 0 && owner == getpid(), NVML_ERROR_UNINITIALIZED, "this process has not initialised NVML");
     return body();

@@ -15,7 +15,8 @@ namespace ours = devmat::cuda::nccl;
 // How a value is passed: its size, and whether it is a pointer.
 template <class T>
 std::string passed_as() {
-  return (std::is_pointer_v<T> ? "pointer " : "value ") + std::to_string(sizeof(T));
+  return (std::is_pointer_v<T> ? "pointer " : "value ") +
+         std::to_string(sizeof(T));  // NOLINT(bugprone-sizeof-expression)
 }
 
 template <class Result, class... Args>

@@ -174,7 +174,7 @@ struct DotTiles {
 
 template <class V>
 void multiply_dot(const Block& block) {
-  constexpr int kWidest = sizeof(V::kDotRows) / sizeof(V::kDotRows[0]);
+  constexpr int kWidest = sizeof(V::kDotRows) / sizeof(V::kDotRows[0]);  // NOLINT(bugprone-sizeof-expression)
   const auto tiles = static_cast<int64_t>(static_cast<uint64_t>(block.columns) / kWidest);
   const int64_t rest = block.columns - tiles * kWidest;
   if (tiles > 0) TileColumn<DotTiles<V, kWidest>, V::kDotRows[kWidest - 1]>::cover(block, 0, tiles);

@@ -183,7 +183,7 @@ DEVMAT_INLINE void cover_with_outer_tiles(const Block& block) {
 template <class V>
 void multiply_outer(const Block& block) {
   // Few rows leave registers for a wider tile, unless panels have fixed the width.
-  constexpr int kWidest = sizeof(V::kOuterRows) / sizeof(V::kOuterRows[0]);
+  constexpr int kWidest = sizeof(V::kOuterRows) / sizeof(V::kOuterRows[0]);  // NOLINT(bugprone-sizeof-expression)
   if constexpr (kWidest > V::kMainWidth) {
     if (!block.panels && block.rows <= V::kOuterRows[kWidest - 1] && block.columns >= kWidest * V::kLanes) {
       return cover_with_outer_tiles<V, kWidest>(block);

@@ -7,7 +7,7 @@ namespace devmat::cpu {
 namespace {
 
 // Several chains hide the latency of an addition. A chain's rounding error grows with its length.
-constexpr int kChains = 8;
+inline constexpr int kChains = 8;
 template <class T>
 constexpr int64_t kLongestFold = 32 * kChains* kLanes<T>;
 

@@ -14,11 +14,11 @@ namespace devmat::cpu {
 namespace {
 
 #if defined(__AVX512F__)
-constexpr int kVectorBytes = 64;
+inline constexpr int kVectorBytes = 64;
 #elif defined(__AVX2__)
-constexpr int kVectorBytes = 32;
+inline constexpr int kVectorBytes = 32;
 #else
-constexpr int kVectorBytes = 16;
+inline constexpr int kVectorBytes = 16;
 #endif
 
 template <class T>
@@ -92,7 +92,7 @@ DEVMAT_INLINE void store_first(T* to, int64_t count, Vec<T> v) {
 
 // Vectors in one step of a loop. A polynomial is one long chain of dependent instructions, and a processor overlaps
 // too few of those by itself.
-constexpr int kAbreast = 4;
+inline constexpr int kAbreast = 4;
 
 // to[i] = f(x[i]). The last few go through the same code, so that a value does not depend on its place.
 template <class T, class F>
