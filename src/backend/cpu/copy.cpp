@@ -66,12 +66,7 @@ void copy_elements(const Loop<2>& loop) {
 }  // namespace
 
 void execute(const Copy& copy) {
-  switch (copy.item_size) {
-    case 1: return copy_elements<1>(copy.loop);
-    case 2: return copy_elements<2>(copy.loop);
-    case 4: return copy_elements<4>(copy.loop);
-    default: return copy_elements<8>(copy.loop);
-  }
+  visit_word(copy.item_size, [&](auto word) { copy_elements<sizeof(word)>(copy.loop); });
 }
 
 void execute(const Transfer& transfer) { memcpy(transfer.to, transfer.from, transfer.bytes); }

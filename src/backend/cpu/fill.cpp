@@ -23,12 +23,7 @@ void fill_words(const Loop<1>& loop, uint64_t bits) {
 }  // namespace
 
 void execute(const Fill& fill) {
-  switch (fill.item_size) {
-    case 1: return fill_words<uint8_t>(fill.loop, fill.bits);
-    case 2: return fill_words<uint16_t>(fill.loop, fill.bits);
-    case 4: return fill_words<uint32_t>(fill.loop, fill.bits);
-    default: return fill_words<uint64_t>(fill.loop, fill.bits);
-  }
+  visit_word(fill.item_size, [&]<class Word>(Word) { fill_words<Word>(fill.loop, fill.bits); });
 }
 
 }  // namespace devmat::cpu
