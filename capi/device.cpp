@@ -39,7 +39,7 @@ devmat_status devmat_device_parse(const char* text, devmat_device* out) {
   return produce(out, [&] { return Device::parse(non_null(text, "text")).value(); });
 }
 
-devmat_status devmat_device_format(devmat_device device, char** out) {
+devmat_status devmat_device_to_string(devmat_device device, char** out) {
   return produce(out, [&] { return to_string(get_device(device)); });
 }
 

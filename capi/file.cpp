@@ -21,7 +21,7 @@ namespace {
 // read(entry), or 0 if there is no such entry.
 template <class Read>
 auto from_entry(const devmat_file* file, int32_t index, Read&& read) -> decltype(read(io::Entry())) {
-  if (index < 0 || index >= devmat_file_count(file)) return {};
+  if (index < 0 || index >= devmat_file_tensor_count(file)) return {};
   return read(file->value.entries()[index]);
 }
 
@@ -56,40 +56,40 @@ devmat_status devmat_file_open_memory(const void* data, size_t bytes, devmat_fil
 
 void devmat_file_release(devmat_file* file) { delete file; }
 
-int32_t devmat_file_format(const devmat_file* file) {
-  return file != nullptr ? static_cast<int32_t>(file->value.format()) : 0;
+devmat_format devmat_file_format(const devmat_file* file) {
+  return file != nullptr ? static_cast<devmat_format>(file->value.format()) : 0;
 }
 
-int32_t devmat_file_count(const devmat_file* file) {
+int32_t devmat_file_tensor_count(const devmat_file* file) {
   return file != nullptr ? static_cast<int32_t>(file->value.entries().size()) : 0;
 }
 
-const char* devmat_file_name(const devmat_file* file, int32_t index) {
+const char* devmat_file_tensor_name(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return entry.name.c_str(); });
 }
 
-devmat_dtype devmat_file_dtype(const devmat_file* file, int32_t index) {
+devmat_dtype devmat_file_tensor_dtype(const devmat_file* file, int32_t index) {
   return from_entry(file, index,
                     [](const io::Entry& entry) { return static_cast<devmat_dtype>(entry.dtype.value_or(DType{})); });
 }
 
-const char* devmat_file_stored_dtype(const devmat_file* file, int32_t index) {
+const char* devmat_file_tensor_stored_dtype(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return entry.stored_dtype.c_str(); });
 }
 
-int32_t devmat_file_ndim(const devmat_file* file, int32_t index) {
+int32_t devmat_file_tensor_ndim(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return static_cast<int32_t>(entry.shape.size()); });
 }
 
-const int64_t* devmat_file_shape(const devmat_file* file, int32_t index) {
+const int64_t* devmat_file_tensor_shape(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return entry.shape.data(); });
 }
 
-int64_t devmat_file_bytes(const devmat_file* file, int32_t index) {
+int64_t devmat_file_tensor_bytes(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return entry.bytes; });
 }
 
-const char* devmat_file_problem(const devmat_file* file, int32_t index) {
+const char* devmat_file_tensor_problem(const devmat_file* file, int32_t index) {
   return from_entry(file, index,
                     [](const io::Entry& entry) { return entry.problem ? entry.problem->text.c_str() : nullptr; });
 }
@@ -121,10 +121,10 @@ devmat_status devmat_file_load(const devmat_file* file, const char* name, devmat
   });
 }
 
-devmat_status devmat_file_load_all(const devmat_file* file, devmat_device device, devmat_stream* stream,
-                                   devmat_tensor** tensors, int32_t count) {
+devmat_status devmat_file_load_all(const devmat_file* file, int32_t count, devmat_device device, devmat_stream* stream,
+                                   devmat_tensor** tensors) {
   return guard([&] {
-    const int32_t total = devmat_file_count(file);
+    const int32_t total = devmat_file_tensor_count(file);
     if (tensors != nullptr) std::fill_n(tensors, std::min(count, total), nullptr);
     const io::File& open = get(file, "file");
     if (count != total) fail(Status::kInvalidArgument, "count is {}, but the file has {} tensors", count, total);

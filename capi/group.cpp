@@ -1,5 +1,7 @@
 #include "group.hpp"
 
+#include "structs.hpp"
+
 using namespace devmat;
 using namespace devmat::capi;
 
@@ -8,11 +10,11 @@ namespace {
 dist::GroupOptions get_options(const devmat_group_options* given) {
   dist::GroupOptions options;
   if (given == nullptr) return options;
-  if (sized(*given, "devmat_group_options").timeout != 0) options.timeout = given->timeout;
-  if (given->reserved != 0) fail(Status::kInvalidArgument, "reserved is {}; it must be 0", given->reserved);
-  options.try_library = get_flags(given->flags, DEVMAT_GROUP_NO_NCCL) == 0;
-  if (given->communicator != nullptr) {
-    const devmat_communicator& c = sized(*given->communicator, "devmat_communicator");
+  const devmat_group_options o = get_struct(given, "options");
+  if (o.timeout != 0) options.timeout = o.timeout;
+  options.try_library = get_flags(o.flags, DEVMAT_GROUP_NO_NCCL) == 0;
+  if (o.communicator != nullptr) {
+    const devmat_communicator c = get_struct(o.communicator, "communicator");
     options.communicator = {c.rank, c.size, c.context, c.start_sum, c.start_broadcast, c.poll, c.describe, c.release};
   }
   return options;
@@ -51,25 +53,25 @@ int32_t devmat_group_rank(const devmat_group* group) { return group != nullptr ?
 
 int32_t devmat_group_size(const devmat_group* group) { return group != nullptr ? group->value->size() : 0; }
 
-int32_t devmat_group_num_devices(const devmat_group* group) {
+int32_t devmat_group_device_count(const devmat_group* group) {
   return group != nullptr ? static_cast<int32_t>(group->value->devices().size()) : 0;
 }
 
 devmat_device devmat_group_device(const devmat_group* group, int32_t index) {
-  return index >= 0 && index < devmat_group_num_devices(group) ? group->value->devices()[index].value() : 0;
+  return index >= 0 && index < devmat_group_device_count(group) ? group->value->devices()[index].value() : 0;
 }
 
 const char* devmat_group_transport(const devmat_group* group) {
   return group != nullptr ? group->value->transport() : "";
 }
 
-devmat_status devmat_group_all_reduce(devmat_group* group, devmat_tensor* const* tensors, devmat_stream* const* streams,
-                                      int32_t count) {
+devmat_status devmat_group_all_reduce(devmat_group* group, devmat_tensor* const* tensors, int32_t count,
+                                      devmat_stream* const* streams) {
   return guard([&] { get(group, "group")->all_reduce(get_tensors(tensors, count), get_streams(streams, count)); });
 }
 
-devmat_status devmat_group_broadcast(devmat_group* group, devmat_tensor* const* tensors, devmat_stream* const* streams,
-                                     int32_t count, int32_t root) {
+devmat_status devmat_group_broadcast(devmat_group* group, devmat_tensor* const* tensors, int32_t count, int32_t root,
+                                     devmat_stream* const* streams) {
   return guard([&] { get(group, "group")->broadcast(get_tensors(tensors, count), root, get_streams(streams, count)); });
 }
 

@@ -18,7 +18,7 @@ Dims get_axes(const int32_t* axes, int32_t count) {
   return Dims::from(axes != nullptr ? wide : nullptr, count, "axes");
 }
 
-Mode get_mode(int32_t access) {
+Mode get_mode(devmat_access access) {
   if (access != DEVMAT_ACCESS_READ && access != DEVMAT_ACCESS_WRITE) {
     fail(Status::kInvalidArgument, "access is {}; use DEVMAT_ACCESS_READ or DEVMAT_ACCESS_WRITE", access);
   }

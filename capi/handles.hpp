@@ -34,21 +34,11 @@ inline Device get_device(devmat_device device) { return Device::from_value(devic
 DType get_dtype(devmat_dtype dtype);
 inline Shape get_shape(const int64_t* shape, int32_t ndim) { return Dims::from(shape, ndim, "shape"); }
 Dims get_axes(const int32_t* axes, int32_t count);
-Mode get_mode(int32_t access);
+Mode get_mode(devmat_access access);
 // Refuses flags that are not in `known`.
 uint32_t get_flags(uint32_t flags, uint32_t known);
 // Checks a caller's array of `capacity` results.
 void require_room(const void* array, const char* name, int32_t capacity);
-
-// An options struct whose size this library knows. `name` is its type's.
-template <class Struct>
-const Struct& sized(const Struct& given, const char* name) {
-  if (given.struct_size != sizeof(Struct)) {
-    fail(Status::kInvalidArgument, "struct_size is {}; this library knows a {} of {} bytes", given.struct_size, name,
-         sizeof(Struct));
-  }
-  return given;
-}
 
 // For devmat_string_release().
 char* new_string(const std::string& text);

@@ -3,6 +3,7 @@
 #include "named.hpp"
 #include "nn/calls.hpp"
 #include "operations.hpp"
+#include "structs.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -10,18 +11,18 @@ using namespace devmat::capi;
 #define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_LAYER_##abi == value);
 DEVMAT_LAYERS(DEVMAT_X)
 #undef DEVMAT_X
-#define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_INIT_##abi == value);
+#define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_INITIALIZER_##abi == value);
 DEVMAT_INITIALIZERS(DEVMAT_X)
 #undef DEVMAT_X
 static_assert(DEVMAT_PARAMETER_SECOND_MOMENT == static_cast<int32_t>(nn::Part::kSecondMoment));
 
 devmat_status devmat_model_create(const devmat_layer_options* options, devmat_stream* stream, devmat_model** out) {
   return produce(out, [&] {
-    const devmat_layer_options& o = sized(*non_null(options, "options"), "devmat_layer_options");
+    const devmat_layer_options o = get_struct(options, "options");
     return nn::create({get_code<nn::LayerKind>(o.kind, "kind", "LAYER"), o.no_bias == 0, o.inputs, o.outputs,
                        o.probability, o.epsilon != 0 ? o.epsilon : 1e-5},
                       {get_device(o.device), o.dtype != 0 ? get_dtype(o.dtype) : DType::kFloat32,
-                       get_code<nn::Initializer>(o.initializer, "initializer", "INIT"), o.seed},
+                       get_code<nn::Initializer>(o.initializer, "initializer", "INITIALIZER"), o.seed},
                       get_optional(stream));
   });
 }
@@ -43,7 +44,7 @@ devmat_status devmat_model_layer(const devmat_model* model, int32_t index, devma
   return produce(out, [&] { return get(model, "model")->layer(index); });
 }
 
-devmat_status devmat_model_format(const devmat_model* model, char** out) {
+devmat_status devmat_model_to_string(const devmat_model* model, char** out) {
   return produce(out, [&] { return get(model, "model")->describe(); });
 }
 
@@ -58,14 +59,15 @@ devmat_status devmat_model_to(devmat_model* model, devmat_device device, devmat_
   });
 }
 
-devmat_status devmat_model_initialize(devmat_model* model, int32_t initializer, uint64_t seed, devmat_stream* stream) {
+devmat_status devmat_model_initialize(devmat_model* model, devmat_initializer initializer, uint64_t seed,
+                                      devmat_stream* stream) {
   return guard([&] {
-    nn::initialize(*get(model, "model"), get_code<nn::Initializer>(initializer, "initializer", "INIT"), seed,
+    nn::initialize(*get(model, "model"), get_code<nn::Initializer>(initializer, "initializer", "INITIALIZER"), seed,
                    get_optional(stream));
   });
 }
 
-devmat_status devmat_model_predict(devmat_model* model, const devmat_tensor* x, devmat_stream* stream,
+devmat_status devmat_model_predict(const devmat_model* model, const devmat_tensor* x, devmat_stream* stream,
                                    devmat_tensor** out) {
   return produce(out, [&] { return nn::predict(*get(model, "model"), get(x, "x"), get_optional(stream)); });
 }
@@ -84,11 +86,11 @@ devmat_status devmat_model_parameter_name(const devmat_model* model, int32_t ind
   });
 }
 
-devmat_status devmat_model_parameter(const devmat_model* model, const char* name, int32_t which, devmat_tensor** out) {
+devmat_status devmat_model_parameter(const devmat_model* model, const char* name, devmat_parameter_part part,
+                                     devmat_tensor** out) {
   return produce(out, [&] {
-    if (which < DEVMAT_PARAMETER_VALUE || which > DEVMAT_PARAMETER_SECOND_MOMENT)
-      refuse_code(which, "which", "PARAMETER");
-    return nn::parameter(*get(model, "model"), non_null(name, "name"), static_cast<nn::Part>(which));
+    if (part < DEVMAT_PARAMETER_VALUE || part > DEVMAT_PARAMETER_SECOND_MOMENT) refuse_code(part, "part", "PARAMETER");
+    return nn::parameter(*get(model, "model"), non_null(name, "name"), static_cast<nn::Part>(part));
   });
 }
 

@@ -11,7 +11,7 @@ struct devmat_model final {
 
 namespace devmat::capi {
 
-LossKind get_loss(int32_t loss);
+LossKind get_loss(devmat_loss_kind loss);
 ops::Optimizer get_optimizer(const devmat_optimizer* optimizer);
 
 }  // namespace devmat::capi

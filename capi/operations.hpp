@@ -4,14 +4,13 @@
 
 namespace devmat::capi {
 
-[[noreturn]] inline void refuse_code(int64_t code, const char* name, const char* family) {
+[[noreturn]] inline void refuse_code(int32_t code, const char* name, const char* family) {
   fail(Status::kInvalidArgument, "{} is {}, which is not one of the DEVMAT_{}_* codes", name, code, family);
 }
 
 template <class Enum>
-Enum get_code(int64_t code, const char* name, const char* family) {
-  if (code != static_cast<int32_t>(code) || to_string(static_cast<Enum>(code)) == nullptr)
-    refuse_code(code, name, family);
+Enum get_code(int32_t code, const char* name, const char* family) {
+  if (to_string(static_cast<Enum>(code)) == nullptr) refuse_code(code, name, family);
   return static_cast<Enum>(code);
 }
 

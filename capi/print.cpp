@@ -5,6 +5,6 @@
 using namespace devmat;
 using namespace devmat::capi;
 
-devmat_status devmat_tensor_format(const devmat_tensor* t, devmat_stream* stream, char** out) {
+devmat_status devmat_tensor_to_string(const devmat_tensor* t, devmat_stream* stream, char** out) {
   return produce(out, [&] { return io::format_tensor(get(t, "t"), get_optional(stream)); });
 }

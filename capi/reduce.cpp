@@ -15,13 +15,13 @@ Tensor reduce(devmat_reduce_op op, const devmat_tensor* x, const int32_t* axes, 
               devmat_stream* stream, const Tensor* into) {
   const bool all = axes == nullptr && count == 0;
   return ops::reduce(get_op<ReduceOp>(op, "REDUCE"), get(x, "x"),
-                     all ? std::nullopt : std::optional(get_axes(axes, count)), get_flags(flags, DEVMAT_KEEP_DIMS) != 0,
-                     get_optional(stream), into);
+                     all ? std::nullopt : std::optional(get_axes(axes, count)),
+                     get_flags(flags, DEVMAT_REDUCE_KEEP_DIMS) != 0, get_optional(stream), into);
 }
 
 ops::Ranked top_k(const devmat_tensor* x, int64_t k, int32_t axis, uint32_t flags, devmat_stream* stream,
                   const ops::Ranked* into) {
-  return ops::top_k(get(x, "x"), k, axis, get_flags(flags, DEVMAT_SMALLEST) != 0, get_optional(stream), into);
+  return ops::top_k(get(x, "x"), k, axis, get_flags(flags, DEVMAT_TOP_K_SMALLEST) != 0, get_optional(stream), into);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "io/save.hpp"
 
 #include "named.hpp"
+#include "structs.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -8,14 +9,14 @@ using namespace devmat::capi;
 namespace {
 
 // Checked before the caller's arrays are read.
-void require_count(int64_t count, const char* name) {
+void require_count(int32_t count, const char* name) {
   if (count < 0 || count > static_cast<int64_t>(io::kMostEntries)) {
     fail(Status::kInvalidArgument, "{} is {}; it must be from 0 to {}", name, count, io::kMostEntries);
   }
 }
 
 template <class T>
-T* item(T* const* array, const char* name, int64_t index) {
+T* item(T* const* array, const char* name, int32_t index) {
   if (non_null(array, name)[index] == nullptr) fail(Status::kInvalidArgument, "{}[{}] is NULL", name, index);
   return array[index];
 }
@@ -23,17 +24,16 @@ T* item(T* const* array, const char* name, int64_t index) {
 io::SaveOptions get_options(const devmat_save_options* given) {
   io::SaveOptions options;
   if (given == nullptr) return options;
-  sized(*given, "devmat_save_options");
-  if (given->format < 0 || given->format > DEVMAT_FORMAT_SAFETENSORS) {
-    fail(Status::kInvalidArgument, "format is {}; use 0, DEVMAT_FORMAT_NPZ or DEVMAT_FORMAT_SAFETENSORS",
-         given->format);
+  const devmat_save_options o = get_struct(given, "options");
+  if (o.format < 0 || o.format > DEVMAT_FORMAT_SAFETENSORS) {
+    fail(Status::kInvalidArgument, "format is {}; use 0, DEVMAT_FORMAT_NPZ or DEVMAT_FORMAT_SAFETENSORS", o.format);
   }
-  if (given->format != 0) options.format = static_cast<io::Format>(given->format);
-  options.compress = given->compress != 0;
-  require_count(given->metadata_count, "metadata_count");
-  for (int64_t i = 0; i < given->metadata_count; ++i) {
-    options.metadata.emplace_back(item(given->metadata_keys, "metadata_keys", i),
-                                  item(given->metadata_values, "metadata_values", i));
+  if (o.format != 0) options.format = static_cast<io::Format>(o.format);
+  options.compress = o.compress != 0;
+  require_count(o.metadata_count, "metadata_count");
+  for (int32_t i = 0; i < o.metadata_count; ++i) {
+    options.metadata.emplace_back(item(o.metadata_keys, "metadata_keys", i),
+                                  item(o.metadata_values, "metadata_values", i));
   }
   return options;
 }

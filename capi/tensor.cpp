@@ -85,8 +85,8 @@ devmat_dtype devmat_tensor_dtype(const devmat_tensor* t) {
 
 uint32_t devmat_tensor_flags(const devmat_tensor* t) {
   if (t == nullptr) return 0;
-  return (t->value.read_only() ? DEVMAT_READ_ONLY : 0) | (t->value.contiguous() ? DEVMAT_CONTIGUOUS : 0) |
-         (t->value.buffer().pinned() ? DEVMAT_PINNED : 0);
+  return (t->value.read_only() ? DEVMAT_READ_ONLY : 0) | (t->value.contiguous() ? DEVMAT_TENSOR_CONTIGUOUS : 0) |
+         (t->value.buffer().pinned() ? DEVMAT_TENSOR_PINNED : 0);
 }
 
 int32_t devmat_tensor_ndim(const devmat_tensor* t) { return t != nullptr ? t->value.ndim() : 0; }
@@ -101,6 +101,6 @@ const int64_t* devmat_tensor_strides(const devmat_tensor* t) {
 
 void* devmat_tensor_data(const devmat_tensor* t) { return t != nullptr ? t->value.data() : nullptr; }
 
-devmat_status devmat_tensor_access(const devmat_tensor* t, int32_t access, devmat_stream* stream, void** out) {
+devmat_status devmat_tensor_access(const devmat_tensor* t, devmat_access access, devmat_stream* stream, void** out) {
   return produce(out, [&] { return ops::declare_access(get(t, "t"), get_mode(access), get_optional(stream)); });
 }

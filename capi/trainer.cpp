@@ -2,6 +2,7 @@
 
 #include "group.hpp"
 #include "model.hpp"
+#include "structs.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -23,15 +24,16 @@ std::optional<nn::Examples> call_for_batch(const devmat_data& data, const char* 
   const devmat_status status = data.batch(data.context, epoch, index, &x, &y);
   const Ref<devmat_tensor> owners[] = {Ref<devmat_tensor>::adopt(x), Ref<devmat_tensor>::adopt(y)};
   if (status != DEVMAT_OK) {
-    fail(static_cast<Status>(status), "the callback of {} returned status {} for batch {} of epoch {}", name, status,
-         index, epoch);
+    const char* why = data.describe != nullptr ? data.describe(data.context, status) : nullptr;
+    fail(static_cast<Status>(status), "the callback of {} returned status {} for batch {} of epoch {}{}{}", name,
+         status, index, epoch, why != nullptr ? ": " : "", why != nullptr ? why : "");
   }
   if (x == nullptr && y == nullptr) return std::nullopt;
   return nn::Examples{get(x, "the batch's x"), get(y, "the batch's y")};
 }
 
 nn::Data get_data(const devmat_data* given, const char* name) {
-  const devmat_data& data = sized(*non_null(given, name), "devmat_data");
+  const devmat_data data = get_struct(given, name);
   if (data.batch != nullptr ? data.x != nullptr || data.y != nullptr : data.x == nullptr || data.y == nullptr) {
     fail(Status::kInvalidArgument, "{} needs either both x and y, or a batch callback alone", name);
   }
@@ -41,7 +43,7 @@ nn::Data get_data(const devmat_data* given, const char* name) {
 }
 
 nn::FitOptions get_options(const devmat_fit_options* given) {
-  const devmat_fit_options& o = sized(*non_null(given, "options"), "devmat_fit_options");
+  const devmat_fit_options o = get_struct(given, "options");
   nn::FitOptions options{get_data(o.train, "train"),
                          {},
                          get_loss(o.loss),
@@ -75,7 +77,7 @@ void give(T* array, const char* name, int32_t capacity, int32_t* count, List lis
 
 devmat_status devmat_trainer_create(const devmat_trainer_options* options, devmat_trainer** out) {
   return produce(out, [&] {
-    const devmat_trainer_options& o = sized(*non_null(options, "options"), "devmat_trainer_options");
+    const devmat_trainer_options o = get_struct(options, "options");
     return nn::TrainerOptions{o.max_epochs, o.num_gpus, o.gradient_clip_val, o.seed,
                               o.group != nullptr ? o.group->value : Ref<dist::Group>()};
   });

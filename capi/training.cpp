@@ -1,6 +1,7 @@
 #include "model.hpp"
 #include "nn/calls.hpp"
 #include "operations.hpp"
+#include "structs.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -12,10 +13,10 @@ DEVMAT_LOSSES(DEVMAT_X)
 DEVMAT_OPTIMIZERS(DEVMAT_X)
 #undef DEVMAT_X
 
-LossKind capi::get_loss(int32_t loss) { return get_code<LossKind>(loss, "loss", "LOSS"); }
+LossKind capi::get_loss(devmat_loss_kind loss) { return get_code<LossKind>(loss, "loss", "LOSS"); }
 
 ops::Optimizer capi::get_optimizer(const devmat_optimizer* optimizer) {
-  const devmat_optimizer& o = sized(*non_null(optimizer, "optimizer"), "devmat_optimizer");
+  const devmat_optimizer o = get_struct(optimizer, "optimizer");
   const auto kind = get_code<OptimizerKind>(o.kind, "the optimizer's kind", "OPTIMIZER");
   return {kind, o.learning_rate, o.weight_decay, o.momentum, o.beta1, o.beta2, o.epsilon};
 }
@@ -25,8 +26,8 @@ devmat_status devmat_model_forward(devmat_model* model, const devmat_tensor* x, 
   return produce(out, [&] { return nn::forward(*get(model, "model"), get(x, "x"), seed, get_optional(stream)); });
 }
 
-devmat_status devmat_loss(int32_t loss, const devmat_tensor* output, const devmat_tensor* target, devmat_stream* stream,
-                          devmat_tensor** out, devmat_tensor** gradient) {
+devmat_status devmat_loss(devmat_loss_kind loss, const devmat_tensor* output, const devmat_tensor* target,
+                          devmat_stream* stream, devmat_tensor** out, devmat_tensor** gradient) {
   return guard([&] {
     if (gradient != nullptr) *gradient = nullptr;
     *non_null(out, "out") = nullptr;
@@ -43,7 +44,7 @@ devmat_status devmat_model_backward(devmat_model* model, const devmat_tensor* gr
   return guard([&] {
     if (input_gradient != nullptr) *input_gradient = nullptr;
     const auto result =
-        nn::backward(*get(model, "model"), get(gradient, "gradient"), get_flags(flags, DEVMAT_ACCUMULATE) != 0,
+        nn::backward(*get(model, "model"), get(gradient, "gradient"), get_flags(flags, DEVMAT_BACKWARD_ACCUMULATE) != 0,
                      input_gradient != nullptr, get_optional(stream));
     if (input_gradient != nullptr) *input_gradient = new devmat_tensor(*result);
   });
@@ -55,6 +56,15 @@ devmat_status devmat_model_clip_gradients(devmat_model* model, double max_norm, 
     if (norm != nullptr) *norm = nullptr;
     const Tensor result = nn::clip_gradients(*get(model, "model"), max_norm, get_optional(stream));
     if (norm != nullptr) *norm = new devmat_tensor(result);
+  });
+}
+
+devmat_status devmat_optimizer_init(devmat_optimizer_kind kind, double learning_rate, size_t struct_size,
+                                    devmat_optimizer* out) {
+  return guard([&] {
+    const auto o = ops::Optimizer::with_defaults(get_code<OptimizerKind>(kind, "kind", "OPTIMIZER"), learning_rate);
+    give_struct<devmat_optimizer>(
+        {0, kind, 0, o.learning_rate, o.weight_decay, o.momentum, o.beta1, o.beta2, o.epsilon}, struct_size, out);
   });
 }
 

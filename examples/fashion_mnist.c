@@ -58,7 +58,7 @@ static devmat_tensor* read_images(const char* folder, const char* name) {
   return images;
 }
 
-static devmat_model* make_layer(int32_t kind, int64_t outputs) {
+static devmat_model* make_layer(devmat_layer_kind kind, int64_t outputs) {
   const devmat_layer_options options = {
       .struct_size = sizeof(options), .kind = kind, .device = devmat_cpu(), .outputs = outputs};
   devmat_model* layer = NULL;
@@ -66,7 +66,7 @@ static devmat_model* make_layer(int32_t kind, int64_t outputs) {
   return layer;
 }
 
-static void append(devmat_model* model, int32_t kind, int64_t outputs) {
+static void append(devmat_model* model, devmat_layer_kind kind, int64_t outputs) {
   devmat_model* layer = make_layer(kind, outputs);
   check(devmat_model_append(model, NULL, layer));
   devmat_model_release(layer);
@@ -95,7 +95,8 @@ static void train(const char* name, int64_t hidden, devmat_trainer* trainer, con
   }
   append(model, DEVMAT_LAYER_LAZY_LINEAR, CLASSES);
 
-  const devmat_optimizer sgd = DEVMAT_SGD(0.1);
+  devmat_optimizer sgd;
+  check(devmat_optimizer_init(DEVMAT_OPTIMIZER_SGD, 0.1, sizeof(sgd), &sgd));
   const devmat_fit_options options = {.struct_size = sizeof(options),
                                       .train = &data[0],
                                       .validation = &data[1],

@@ -12,7 +12,7 @@ static void check(devmat_status status) {
 static void print_device(const char* label, devmat_device device) {
   char* id = NULL;
   char* name = NULL;
-  check(devmat_device_format(device, &id));
+  check(devmat_device_to_string(device, &id));
   check(devmat_device_get_text(device, "name", &name));
   printf("%s %s (%s)\n", label, id, name);
   devmat_string_release(id);

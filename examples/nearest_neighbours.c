@@ -38,7 +38,7 @@ static devmat_tensor* make_rows(int64_t count, devmat_device device) {
   devmat_tensor* rows = NULL;
   devmat_tensor* lengths = NULL;
   check(devmat_tensor_normal(0, 1, /*seed=*/1, 0, shape, 2, DEVMAT_FLOAT32, device, NULL, &rows));
-  check(devmat_reduce(DEVMAT_REDUCE_NORM, rows, &along_rows, 1, DEVMAT_KEEP_DIMS, NULL, &lengths));
+  check(devmat_reduce(DEVMAT_REDUCE_NORM, rows, &along_rows, 1, DEVMAT_REDUCE_KEEP_DIMS, NULL, &lengths));
   check(devmat_binary_into(DEVMAT_BINARY_DIVIDE, rows, lengths, rows, NULL));
   devmat_tensor_release(lengths);
   return rows;

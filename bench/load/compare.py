@@ -27,7 +27,7 @@ Loader = Callable[[Path], list[Any]]
 def devmat_loader(library: Path, threads: int) -> Loader:
     c = ctypes.CDLL(str(library))
     c.devmat_tensor_data.restype = c_void_p
-    c.devmat_file_bytes.restype = ctypes.c_int64
+    c.devmat_file_tensor_bytes.restype = ctypes.c_int64
     c.devmat_last_error.restype = ctypes.c_char_p
 
     def check(status: int) -> None:
@@ -38,9 +38,11 @@ def devmat_loader(library: Path, threads: int) -> Loader:
         check(c.devmat_set_num_threads(threads))
         file = c_void_p()
         check(c.devmat_file_open(bytes(path), byref(file)))
-        tensors = (c_void_p * c.devmat_file_count(file))()
-        check(c.devmat_file_load_all(file, c.devmat_cpu(), None, tensors, len(tensors)))
-        spans = [(c.devmat_tensor_data(c_void_p(t)), c.devmat_file_bytes(file, i)) for i, t in enumerate(tensors)]
+        tensors = (c_void_p * c.devmat_file_tensor_count(file))()
+        check(c.devmat_file_load_all(file, len(tensors), c.devmat_cpu(), None, tensors))
+        spans = [
+            (c.devmat_tensor_data(c_void_p(t)), c.devmat_file_tensor_bytes(file, i)) for i, t in enumerate(tensors)
+        ]
         c.devmat_file_release(file)
         return [np.frombuffer((ctypes.c_char * size).from_address(data), np.uint8) for data, size in spans]
 

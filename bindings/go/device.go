@@ -66,7 +66,7 @@ func (d Device) c() C.devmat_device { return C.devmat_device(d) }
 func (d Device) IsGPU() bool { return C.devmat_device_index(d.c()) >= 0 }
 
 func (d Device) String() string {
-	text, err := callForText(func(_ *scope, out **C.char) C.devmat_status { return C.devmat_device_format(d.c(), out) })
+	text, err := callForText(func(_ *scope, out **C.char) C.devmat_status { return C.devmat_device_to_string(d.c(), out) })
 	if err != nil {
 		return "invalid device"
 	}

@@ -153,7 +153,7 @@ func TestFilesAndPrediction(t *testing.T) {
 		file := must(dm.Open(path))
 		equal(t, file.Entries, []dm.Entry{{Name: "fc.weight", DType: dm.Float32, Shape: dm.Shape{2, 2}}})
 		model := must(dm.NewModel(device, dm.Layer{Kind: dm.LayerLazyLinear, Name: "fc", Outputs: 2, NoBias: true}))
-		fails(t, model.LoadState(nil, false, nil), dm.ErrShape, "fc.weight")
+		fails(t, model.LoadState(nil, false, nil), dm.ErrInvalidArgument, "fc.weight")
 		ok(t, model.LoadState(must(file.LoadAll(dm.CPU(), nil)), false, nil))
 		holds[float32](t, must(model.Predict(must(file.Load("fc.weight", device, nil)), nil)), 5, 11, 11, 25)
 		_, err := dm.Open(path + ".absent")

@@ -30,10 +30,10 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	file := &File{Metadata: map[string]string{}}
-	for i := C.int32_t(0); i < C.devmat_file_count(handle); i++ {
-		sizes := unsafe.Slice((*int64)(unsafe.Pointer(C.devmat_file_shape(handle, i))), C.devmat_file_ndim(handle, i))
-		file.Entries = append(file.Entries, Entry{C.GoString(C.devmat_file_name(handle, i)), DType(C.devmat_file_dtype(handle, i)),
-			append(Shape{}, sizes...), C.GoString(C.devmat_file_problem(handle, i))})
+	for i := C.int32_t(0); i < C.devmat_file_tensor_count(handle); i++ {
+		sizes := unsafe.Slice((*int64)(unsafe.Pointer(C.devmat_file_tensor_shape(handle, i))), C.devmat_file_tensor_ndim(handle, i))
+		file.Entries = append(file.Entries, Entry{C.GoString(C.devmat_file_tensor_name(handle, i)), DType(C.devmat_file_tensor_dtype(handle, i)),
+			append(Shape{}, sizes...), C.GoString(C.devmat_file_tensor_problem(handle, i))})
 	}
 	for i := C.int32_t(0); i < C.devmat_file_metadata_count(handle); i++ {
 		file.Metadata[C.GoString(C.devmat_file_metadata_key(handle, i))] = C.GoString(C.devmat_file_metadata_value(handle, i))
@@ -54,11 +54,11 @@ func (file *File) LoadAll(device Device, stream *Stream) (map[string]*Tensor, er
 	tensors := map[string]*Tensor{}
 	err := call(func(s *scope) C.devmat_status {
 		handle := (*C.devmat_file)(s.hold(file.resource))
-		loaded := make([]*C.devmat_tensor, C.devmat_file_count(handle)+1)
-		status := C.devmat_file_load_all(handle, device.c(), s.stream(stream), &loaded[0], C.devmat_file_count(handle))
+		loaded := make([]*C.devmat_tensor, C.devmat_file_tensor_count(handle)+1)
+		status := C.devmat_file_load_all(handle, C.devmat_file_tensor_count(handle), device.c(), s.stream(stream), &loaded[0])
 		for i, t := range loaded {
 			if t != nil {
-				tensors[C.GoString(C.devmat_file_name(handle, C.int32_t(i)))] = newTensor(t)
+				tensors[C.GoString(C.devmat_file_tensor_name(handle, C.int32_t(i)))] = newTensor(t)
 			}
 		}
 		return status

@@ -18,7 +18,7 @@ const (
 	LayerGELUTanh   LayerKind = C.DEVMAT_LAYER_GELU_TANH
 	LayerTanh       LayerKind = C.DEVMAT_LAYER_TANH
 	LayerSigmoid    LayerKind = C.DEVMAT_LAYER_SIGMOID
-	LayerNorm       LayerKind = C.DEVMAT_LAYER_NORM
+	LayerNorm       LayerKind = C.DEVMAT_LAYER_LAYER_NORM
 	LayerDropout    LayerKind = C.DEVMAT_LAYER_DROPOUT
 	LayerFlatten    LayerKind = C.DEVMAT_LAYER_FLATTEN
 )
@@ -45,7 +45,7 @@ func NewModel(device Device, layers ...Layer) (*Model, error) {
 
 func (layer Layer) build(device Device) (*Model, error) {
 	options := C.devmat_layer_options{
-		struct_size: C.sizeof_devmat_layer_options, kind: C.int32_t(layer.Kind), device: device.c(),
+		struct_size: C.sizeof_devmat_layer_options, kind: C.devmat_layer_kind(layer.Kind), device: device.c(),
 		inputs: C.int64_t(layer.Inputs), outputs: C.int64_t(layer.Outputs), epsilon: C.double(layer.Epsilon),
 		no_bias: C.int32_t(flagIf(layer.NoBias, 1)),
 	}

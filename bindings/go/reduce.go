@@ -28,7 +28,7 @@ func flagIf(wanted bool, flag C.uint32_t) C.uint32_t {
 func (op ReduceOp) Of(x *Tensor, axes []int, keepDims bool, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_reduce(C.devmat_reduce_op(op), s.tensor(x), narrowAll(axes), narrow(len(axes)),
-			flagIf(keepDims, C.DEVMAT_KEEP_DIMS), s.stream(stream), out)
+			flagIf(keepDims, C.DEVMAT_REDUCE_KEEP_DIMS), s.stream(stream), out)
 	})
 }
 
@@ -50,7 +50,7 @@ func LogSoftmax(x *Tensor, axis int, stream *Stream) (*Tensor, error) {
 func TopK(x *Tensor, k int64, axis int, smallest bool, stream *Stream) (values, indices *Tensor, err error) {
 	var positions *C.devmat_tensor
 	values, err = callForTensor(func(s *scope, out result) C.devmat_status {
-		return C.devmat_top_k(s.tensor(x), C.int64_t(k), narrow(axis), flagIf(smallest, C.DEVMAT_SMALLEST), s.stream(stream), out, &positions)
+		return C.devmat_top_k(s.tensor(x), C.int64_t(k), narrow(axis), flagIf(smallest, C.DEVMAT_TOP_K_SMALLEST), s.stream(stream), out, &positions)
 	})
 	if err != nil {
 		return nil, nil, err

@@ -66,7 +66,7 @@ func (t *Tensor) Len() int {
 
 // String prints as NumPy does. It waits for the elements that it shows.
 func (t *Tensor) String() string {
-	text, err := callForText(func(s *scope, out **C.char) C.devmat_status { return C.devmat_tensor_format(s.tensor(t), nil, out) })
+	text, err := callForText(func(s *scope, out **C.char) C.devmat_status { return C.devmat_tensor_to_string(s.tensor(t), nil, out) })
 	if err != nil {
 		return fmt.Sprintf("tensor(%v)", err)
 	}

@@ -13,7 +13,7 @@ SIGNATURES: dict[str, list[type | None]] = {
     "devmat_string_release": [None, c_char_p],
     "devmat_try_gpu": [c_uint32, c_int32],
     "devmat_try_all_gpus": [c_int32, POINTER(c_uint32), c_int32, POINTER(c_int32)],
-    "devmat_device_format": [c_int32, c_uint32, POINTER(c_char_p)],
+    "devmat_device_to_string": [c_int32, c_uint32, POINTER(c_char_p)],
     "devmat_tensor_from_host": [
         c_int32,
         c_void_p,
@@ -43,7 +43,7 @@ def main() -> None:
 
     def name(device: int) -> str:
         text = c_char_p()
-        check(lib.devmat_device_format(device, byref(text)))
+        check(lib.devmat_device_to_string(device, byref(text)))
         copy = ctypes.string_at(text).decode()
         lib.devmat_string_release(text)
         return copy

@@ -26,7 +26,7 @@ module devmat
       integer(c_int32_t) :: devices(*), count
       integer(c_int32_t), value :: capacity
     end function
-    integer(c_int32_t) function devmat_device_format(device, out) bind(c)
+    integer(c_int32_t) function devmat_device_to_string(device, out) bind(c)
       import
       integer(c_int32_t), value :: device
       type(c_ptr) :: out
@@ -84,7 +84,7 @@ contains
     integer(c_int32_t), intent(in) :: device
     character(:), allocatable :: device_name
     type(c_ptr) :: text
-    call check(devmat_device_format(device, text))
+    call check(devmat_device_to_string(device, text))
     device_name = string(text)
     call devmat_string_release(text)
   end function

@@ -16,7 +16,7 @@ public class Multiply {
     void devmat_string_release(Pointer text);
     int devmat_try_gpu(int index);
     int devmat_try_all_gpus(int[] devices, int capacity, IntByReference count);
-    int devmat_device_format(int device, PointerByReference out);
+    int devmat_device_to_string(int device, PointerByReference out);
     int devmat_tensor_from_host(float[] data, long bytes, long[] shape, int ndim, int dtype, int device, Pointer stream,
         PointerByReference out);
     int devmat_tensor_to_host(Pointer t, float[] data, long bytes, Pointer stream);
@@ -33,7 +33,7 @@ public class Multiply {
 
   static String name(int device) {
     PointerByReference text = new PointerByReference();
-    check(LIB.devmat_device_format(device, text));
+    check(LIB.devmat_device_to_string(device, text));
     String name = text.getValue().getString(0);
     LIB.devmat_string_release(text.getValue());
     return name;

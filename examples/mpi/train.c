@@ -65,7 +65,8 @@ static void train(devmat_trainer* trainer) {
 
   devmat_model* model = make_model();
   const devmat_data data = {.struct_size = sizeof(data), .x = x, .y = y};
-  const devmat_optimizer sgd = DEVMAT_SGD(0.2);
+  devmat_optimizer sgd;
+  check(devmat_optimizer_init(DEVMAT_OPTIMIZER_SGD, 0.2, sizeof(sgd), &sgd));
   const devmat_fit_options options = {.struct_size = sizeof(options),
                                       .train = &data,
                                       .optimizer = &sgd,

@@ -1,13 +1,20 @@
 /* What all of the interface shares: handles, statuses, strings and versions.
  *
  * These rules hold for every function unless its comment says otherwise:
- * - It may be called from any thread, and every handle may be used from any thread, from several at once.
+ * - It may be called from any thread, and every handle may be used from any thread, from several at once. But the CPU
+ *   works in the calling thread, so if one thread writes to a CPU tensor's memory while another reads or writes it,
+ *   ordering the two calls is up to you.
  * - It never aborts, exits or prints. If it returns a status other than DEVMAT_OK, devmat_last_error() says why and
- *   what to do, and a call that was refused has changed nothing.
+ *   what to do, and a call that was refused has changed nothing. It checks every value, but must trust that a pointer
+ *   that is not NULL is live, and leads to as much as you say. An array of length 0 may be NULL.
  * - Results come last. On failure a result that is a pointer is set to NULL, and a number to 0.
  * - A call whose name ends in _into writes to an existing tensor, `result`, which comes after the inputs.
  * - The caller owns each handle and string that comes back through a result, and frees it with its release function.
  *   Release functions accept NULL. Arguments are only borrowed, for the length of the call.
+ * - Strings end with a NUL. They are UTF-8, except that a path is whatever bytes the system takes.
+ * - A struct starts with `struct_size`. Set the struct to zeros, then set struct_size to its sizeof; `reserved` stays
+ *   0. An older library accepts a longer struct if the fields that it does not know are 0.
+ * - A callback must return: no exception, panic or longjmp may pass through devmat.
  * - A call that takes a stream queues its work there and returns; NULL is the device's default stream. Work is ordered
  *   after all earlier work on the same memory, on any stream, and keeps that memory alive. On the CPU, the work is done
  *   when the call returns.
@@ -40,7 +47,7 @@ typedef struct devmat_stream devmat_stream;
 /* Later versions may add codes: treat any that you do not know as a failure. */
 typedef int32_t devmat_status;
 #define DEVMAT_OK 0
-#define DEVMAT_ERROR_INVALID_ARGUMENT 1 /* NULL, an unknown code or flag, an output that cannot be written */
+#define DEVMAT_ERROR_INVALID_ARGUMENT 1 /* NULL, an unknown code or flag, a result that cannot be written */
 #define DEVMAT_ERROR_SHAPE 2            /* sizes that do not fit together, are negative or overflow */
 #define DEVMAT_ERROR_DTYPE 3            /* dtypes that differ or do not suit the call; a value that does not fit one */
 #define DEVMAT_ERROR_INDEX 4            /* an axis, index or label out of range */
@@ -49,7 +56,7 @@ typedef int32_t devmat_status;
 #define DEVMAT_ERROR_OUT_OF_MEMORY 7    /* on a device or on the host; the library stays usable */
 #define DEVMAT_ERROR_DEVICE 8           /* the driver or a vendor library failed; trying again may work */
 #define DEVMAT_ERROR_DEVICE_LOST 9      /* that GPU cannot be used again in this process; the CPU still can */
-#define DEVMAT_ERROR_UNSUPPORTED 10     /* valid, but not possible for this device, layout or file */
+#define DEVMAT_ERROR_UNSUPPORTED 10     /* valid, but not possible for this device, layout, file or version */
 #define DEVMAT_ERROR_STATE 11           /* not allowed just now: while recording a graph, or in strict mode */
 #define DEVMAT_ERROR_NOT_FOUND 12       /* no such file or name */
 #define DEVMAT_ERROR_IO 13              /* reading or writing a file failed */

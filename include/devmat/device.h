@@ -44,7 +44,7 @@ DEVMAT_API devmat_status devmat_set_default_device(devmat_device device);
 DEVMAT_API devmat_status devmat_device_parse(const char* text, devmat_device* out);
 
 /* "cpu" or "gpu:1". */
-DEVMAT_API devmat_status devmat_device_format(devmat_device device, char** out);
+DEVMAT_API devmat_status devmat_device_to_string(devmat_device device, char** out);
 
 /* A GPU's index; -1 for anything else. */
 DEVMAT_API int32_t devmat_device_index(devmat_device device);

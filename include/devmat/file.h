@@ -10,6 +10,7 @@
 
 DEVMAT_BEGIN_DECLS
 
+typedef int32_t devmat_format;
 #define DEVMAT_FORMAT_NPY 1 /* one tensor, whose name is "" */
 #define DEVMAT_FORMAT_NPZ 2
 #define DEVMAT_FORMAT_SAFETENSORS 3
@@ -32,18 +33,21 @@ DEVMAT_API devmat_status devmat_file_open_memory(const void* data, size_t bytes,
 DEVMAT_API void devmat_file_release(devmat_file* file);
 
 /* These never fail: for a NULL file or an index out of range they give 0 or NULL. Strings and arrays belong to the
- * file, and live as long as it does. Tensors are in the order in which the file lists them. */
-DEVMAT_API int32_t devmat_file_format(const devmat_file* file);
-DEVMAT_API int32_t devmat_file_count(const devmat_file* file);
-DEVMAT_API const char* devmat_file_name(const devmat_file* file, int32_t index);
-DEVMAT_API devmat_dtype devmat_file_dtype(const devmat_file* file, int32_t index);       /* 0 if devmat has none such */
-DEVMAT_API const char* devmat_file_stored_dtype(const devmat_file* file, int32_t index); /* "<f4", "F8_E4M3" */
-DEVMAT_API int32_t devmat_file_ndim(const devmat_file* file, int32_t index);             /* may pass DEVMAT_MAX_DIMS */
-DEVMAT_API const int64_t* devmat_file_shape(const devmat_file* file, int32_t index);
-DEVMAT_API int64_t devmat_file_bytes(const devmat_file* file, int32_t index); /* uncompressed */
+ * file, and live as long as it does. Tensors are in the order in which the file lists them.
+ *
+ * A tensor's dtype is 0 if devmat has none such; its stored dtype is the file's word, such as "<f4" or "F8_E4M3". Its
+ * ndim may pass DEVMAT_MAX_DIMS. Its bytes are counted uncompressed. */
+DEVMAT_API devmat_format devmat_file_format(const devmat_file* file);
+DEVMAT_API int32_t devmat_file_tensor_count(const devmat_file* file);
+DEVMAT_API const char* devmat_file_tensor_name(const devmat_file* file, int32_t index);
+DEVMAT_API devmat_dtype devmat_file_tensor_dtype(const devmat_file* file, int32_t index);
+DEVMAT_API const char* devmat_file_tensor_stored_dtype(const devmat_file* file, int32_t index);
+DEVMAT_API int32_t devmat_file_tensor_ndim(const devmat_file* file, int32_t index);
+DEVMAT_API const int64_t* devmat_file_tensor_shape(const devmat_file* file, int32_t index);
+DEVMAT_API int64_t devmat_file_tensor_bytes(const devmat_file* file, int32_t index);
 
 /* Why that tensor cannot be loaded (its dtype, say) and what to do; NULL if it can be. */
-DEVMAT_API const char* devmat_file_problem(const devmat_file* file, int32_t index);
+DEVMAT_API const char* devmat_file_tensor_problem(const devmat_file* file, int32_t index);
 
 /* Only .safetensors files have metadata. */
 DEVMAT_API int32_t devmat_file_metadata_count(const devmat_file* file);
@@ -58,10 +62,11 @@ DEVMAT_API devmat_status devmat_file_find(const devmat_file* file, const char* n
 DEVMAT_API devmat_status devmat_file_load(const devmat_file* file, const char* name, devmat_device device,
                                           devmat_stream* stream, devmat_tensor** out);
 
-/* Loads every tensor, faster than one by one. `count` must be devmat_file_count(). A tensor that has a
- * devmat_file_problem() is left NULL, and does not stop the others. On failure all are NULL. */
-DEVMAT_API devmat_status devmat_file_load_all(const devmat_file* file, devmat_device device, devmat_stream* stream,
-                                              devmat_tensor** tensors, int32_t count);
+/* Loads every tensor, faster than one by one. `count` is the length of `tensors`, and must be
+ * devmat_file_tensor_count(). A tensor that has a devmat_file_tensor_problem() is left NULL, and does not stop the
+ * others. On failure, no entry holds a tensor. */
+DEVMAT_API devmat_status devmat_file_load_all(const devmat_file* file, int32_t count, devmat_device device,
+                                              devmat_stream* stream, devmat_tensor** tensors);
 
 /* ---- Writing ----
  *
@@ -71,14 +76,14 @@ DEVMAT_API devmat_status devmat_file_load_all(const devmat_file* file, devmat_de
 /* Saves one tensor as .npy. A path that ends in .npz or .safetensors is refused. */
 DEVMAT_API devmat_status devmat_save(const char* path, const devmat_tensor* t, devmat_stream* stream);
 
-/* Set it to zeros, then set struct_size to its size. */
 typedef struct devmat_save_options {
   size_t struct_size;
-  int32_t format;                   /* 0: .npz if the path ends so, refused if it ends in .npy, else .safetensors */
+  devmat_format format;             /* 0: .npz if the path ends so, refused if it ends in .npy, else .safetensors */
   int32_t compress;                 /* not 0: deflate; for .npz only */
   const char* const* metadata_keys; /* for .safetensors only */
   const char* const* metadata_values;
-  int64_t metadata_count;
+  int32_t metadata_count;
+  uint32_t reserved;
 } devmat_save_options;
 
 /* Saves `count` tensors under their names, which must differ. `options` may be NULL. The stream serves the tensors on

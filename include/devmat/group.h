@@ -25,9 +25,9 @@ typedef struct devmat_group devmat_group;
  * They return 0, or a code of their own for a failure. `data` is host memory of devmat's. If an exchange is given up,
  * it stays valid until the process ends. */
 typedef struct devmat_communicator {
-  size_t struct_size; /* sizeof(devmat_communicator) */
-  int32_t rank;       /* of this process, from 0 */
-  int32_t size;       /* the number of processes */
+  size_t struct_size;
+  int32_t rank; /* of this process, from 0 */
+  int32_t size; /* the number of processes */
   void* context;
   /* Starts to sum over all processes in place. `dtype` is float32, float64, int32 or int64. */
   int32_t (*start_sum)(void* context, void* data, int32_t count, devmat_dtype dtype);
@@ -46,13 +46,12 @@ typedef struct devmat_communicator {
 /* Uses copies even where NCCL is installed. */
 #define DEVMAT_GROUP_NO_NCCL 1U
 
-/* Zero is the default of every field but the first. */
 typedef struct devmat_group_options {
-  size_t struct_size;                      /* sizeof(devmat_group_options) */
+  size_t struct_size;
   const devmat_communicator* communicator; /* copied; NULL for this process alone */
   double timeout;                          /* the seconds to wait for other ranks; 300 by default */
   uint32_t flags;
-  uint32_t reserved; /* 0 */
+  uint32_t reserved;
 } devmat_group_options;
 
 /* `devices` are distinct GPUs, or the CPU alone; processes may have different numbers and kinds. `options` may be NULL.
@@ -67,7 +66,7 @@ DEVMAT_API void devmat_group_release(devmat_group* group);
  * this one. Each is 0 for NULL. */
 DEVMAT_API int32_t devmat_group_rank(const devmat_group* group);
 DEVMAT_API int32_t devmat_group_size(const devmat_group* group);
-DEVMAT_API int32_t devmat_group_num_devices(const devmat_group* group);
+DEVMAT_API int32_t devmat_group_device_count(const devmat_group* group);
 
 /* One of this process's devices; DEVMAT_DEVICE_INVALID for NULL, or an index out of range. */
 DEVMAT_API devmat_device devmat_group_device(const devmat_group* group, int32_t index);
@@ -79,12 +78,12 @@ DEVMAT_API const char* devmat_group_transport(const devmat_group* group);
 /* Replaces every rank's tensor by the sum of all; each gets the same bits. `tensors` has one for each of this process's
  * devices, in their order, all of one shape and dtype; no other thread may use them during the call. `streams` is NULL,
  * or has `count` entries. Half types are summed in float32, integers wrap around, and bool is refused. */
-DEVMAT_API devmat_status devmat_group_all_reduce(devmat_group* group, devmat_tensor* const* tensors,
-                                                 devmat_stream* const* streams, int32_t count);
+DEVMAT_API devmat_status devmat_group_all_reduce(devmat_group* group, devmat_tensor* const* tensors, int32_t count,
+                                                 devmat_stream* const* streams);
 
 /* Copies the tensor of rank `root` into those of all others. The arguments are as above, but any dtype will do. */
-DEVMAT_API devmat_status devmat_group_broadcast(devmat_group* group, devmat_tensor* const* tensors,
-                                                devmat_stream* const* streams, int32_t count, int32_t root);
+DEVMAT_API devmat_status devmat_group_broadcast(devmat_group* group, devmat_tensor* const* tensors, int32_t count,
+                                                int32_t root, devmat_stream* const* streams);
 
 /* Stops waiting for other ranks, and fails the group in this process. It may overlap another call, and accepts NULL. */
 DEVMAT_API void devmat_group_abort(devmat_group* group);

@@ -33,7 +33,7 @@ typedef struct devmat_packed devmat_packed;
  * recorded in a graph; using the result can. */
 DEVMAT_API devmat_status devmat_pack(const devmat_tensor* b, devmat_stream* stream, devmat_packed** out);
 
-/* devmat_pack() of transpose(weight), for a layer's (outputs, inputs) matrix. */
+/* devmat_pack() of transpose(weight): what devmat_linear_packed() needs of a layer's (outputs, inputs) matrix. */
 DEVMAT_API devmat_status devmat_pack_weight(const devmat_tensor* weight, devmat_stream* stream, devmat_packed** out);
 
 /* Accepts NULL. Work that is still queued keeps the memory alive. */

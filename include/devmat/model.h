@@ -12,6 +12,7 @@ DEVMAT_BEGIN_DECLS
 
 typedef struct devmat_model devmat_model;
 
+typedef int32_t devmat_layer_kind;
 #define DEVMAT_LAYER_SEQUENTIAL 1  /* starts empty */
 #define DEVMAT_LAYER_LINEAR 2      /* over the last dimension; "weight" is (outputs, inputs), "bias" is (outputs,) */
 #define DEVMAT_LAYER_LAZY_LINEAR 3 /* the same, with `inputs` from the first batch or the first loaded state */
@@ -20,19 +21,20 @@ typedef struct devmat_model devmat_model;
 #define DEVMAT_LAYER_GELU_TANH 6 /* PyTorch's GELU(approximate="tanh") */
 #define DEVMAT_LAYER_TANH 7
 #define DEVMAT_LAYER_SIGMOID 8
-#define DEVMAT_LAYER_NORM 9     /* LayerNorm over the last dimension; "weight" and "bias" are (inputs,) */
-#define DEVMAT_LAYER_DROPOUT 10 /* does nothing in a prediction */
-#define DEVMAT_LAYER_FLATTEN 11 /* joins all dimensions after the first */
+#define DEVMAT_LAYER_LAYER_NORM 9 /* over the last dimension; "weight" and "bias" are (inputs,) */
+#define DEVMAT_LAYER_DROPOUT 10   /* does nothing in a prediction */
+#define DEVMAT_LAYER_FLATTEN 11   /* joins all dimensions after the first */
 
 /* How a linear layer's parameters are drawn. LayerNorm always starts with ones and zeros. */
-#define DEVMAT_INIT_DEFAULT 0 /* weight and bias uniform within 1/sqrt(inputs), as in PyTorch */
-#define DEVMAT_INIT_XAVIER 1  /* weight uniform within sqrt(6/(inputs + outputs)); bias 0 */
-#define DEVMAT_INIT_KAIMING 2 /* weight normal with deviation sqrt(2/inputs); bias 0 */
+typedef int32_t devmat_initializer;
+#define DEVMAT_INITIALIZER_DEFAULT 0 /* weight and bias uniform within 1/sqrt(inputs), as in PyTorch */
+#define DEVMAT_INITIALIZER_XAVIER 1  /* weight uniform within sqrt(6/(inputs + outputs)); bias 0 */
+#define DEVMAT_INITIALIZER_KAIMING 2 /* weight normal with deviation sqrt(2/inputs); bias 0 */
 
-/* Set it to zeros, then set struct_size to its size. A kind ignores the fields that it has no use for. */
+/* A kind ignores the fields that it has no use for. */
 typedef struct devmat_layer_options {
   size_t struct_size;
-  int32_t kind;
+  devmat_layer_kind kind;
   devmat_device device; /* as everywhere, 0 is refused */
   devmat_dtype dtype;   /* of the parameters: a float type; 0 is float32 */
   int32_t no_bias;
@@ -41,7 +43,8 @@ typedef struct devmat_layer_options {
   double probability; /* that Dropout zeroes an element, from 0 to 1 */
   double epsilon;     /* of LayerNorm; 0 is 1e-5 */
   uint64_t seed;      /* layers of one shape and one seed start alike, on any device */
-  int64_t initializer;
+  devmat_initializer initializer;
+  uint32_t reserved;
 } devmat_layer_options;
 
 DEVMAT_API devmat_status devmat_model_create(const devmat_layer_options* options, devmat_stream* stream,
@@ -57,7 +60,7 @@ DEVMAT_API devmat_status devmat_model_layer_count(const devmat_model* model, int
 DEVMAT_API devmat_status devmat_model_layer(const devmat_model* model, int32_t index, devmat_model** out);
 
 /* A description in PyTorch's manner, one line for each layer. */
-DEVMAT_API devmat_status devmat_model_format(const devmat_model* model, char** out);
+DEVMAT_API devmat_status devmat_model_to_string(const devmat_model* model, char** out);
 
 /* Where the first parameter is or will be; without parameters, where the model was made or last moved to. */
 DEVMAT_API devmat_status devmat_model_device(const devmat_model* model, devmat_device* out);
@@ -70,12 +73,13 @@ DEVMAT_API devmat_status devmat_model_to(devmat_model* model, devmat_device devi
 
 /* Draws all parameters anew, in place, each layer from a seed of its own that derives from `seed`, and drops the
  * optimiser's state. A lazy layer draws them once it has a size. */
-DEVMAT_API devmat_status devmat_model_initialize(devmat_model* model, int32_t initializer, uint64_t seed,
+DEVMAT_API devmat_status devmat_model_initialize(devmat_model* model, devmat_initializer initializer, uint64_t seed,
                                                  devmat_stream* stream);
 
 /* Predicts. `x` must have the model's device and dtype. Dropout is off, and nothing is kept for a backward pass. The
- * result may share x's memory if no layer computes. */
-DEVMAT_API devmat_status devmat_model_predict(devmat_model* model, const devmat_tensor* x, devmat_stream* stream,
+ * result may share x's memory if no layer computes. All that it can change is a lazy layer, which gets its size once.
+ */
+DEVMAT_API devmat_status devmat_model_predict(const devmat_model* model, const devmat_tensor* x, devmat_stream* stream,
                                               devmat_tensor** out);
 
 /* The names of the parameters, such as "1.weight" or "fc1.bias", in the layers' order. Those of a lazy layer are listed
@@ -83,6 +87,7 @@ DEVMAT_API devmat_status devmat_model_predict(devmat_model* model, const devmat_
 DEVMAT_API devmat_status devmat_model_parameter_count(const devmat_model* model, int32_t* out);
 DEVMAT_API devmat_status devmat_model_parameter_name(const devmat_model* model, int32_t index, char** out);
 
+typedef int32_t devmat_parameter_part;
 #define DEVMAT_PARAMETER_VALUE 0
 #define DEVMAT_PARAMETER_GRADIENT 1      /* after a backward pass */
 #define DEVMAT_PARAMETER_FIRST_MOMENT 2  /* after a step of Adam, or of SGD with momentum */
@@ -91,13 +96,14 @@ DEVMAT_API devmat_status devmat_model_parameter_name(const devmat_model* model, 
 /* One of a parameter's tensors, not a copy: writing to it changes the model. DEVMAT_ERROR_NOT_FOUND for an unknown
  * name; DEVMAT_ERROR_STATE if the tensor does not exist yet. A value stays in place until the model is moved or cast;
  * ask for the others anew after each backward pass or step. */
-DEVMAT_API devmat_status devmat_model_parameter(const devmat_model* model, const char* name, int32_t which,
+DEVMAT_API devmat_status devmat_model_parameter(const devmat_model* model, const char* name, devmat_parameter_part part,
                                                 devmat_tensor** out);
 
 #define DEVMAT_LOAD_CAST 1U /* convert float tensors of another dtype; without it they are refused */
 
 /* Copies `count` tensors, from any device, into the parameters of those names, and gives lazy layers their size. If any
- * name is missing, extra or misshapen, the message lists them, the status is DEVMAT_ERROR_SHAPE and nothing changes. */
+ * name is missing, extra or misshapen, the message lists them and nothing changes. The status is DEVMAT_ERROR_SHAPE if
+ * only shapes differ, and DEVMAT_ERROR_INVALID_ARGUMENT if names do. */
 DEVMAT_API devmat_status devmat_model_load_state(devmat_model* model, const char* const* names,
                                                  const devmat_tensor* const* tensors, int32_t count, uint32_t flags,
                                                  devmat_stream* stream);

@@ -123,8 +123,12 @@ static inline devmat_status devmat_mpi_group_create(MPI_Comm comm, const devmat_
   communicator.describe = devmat_mpi_detail_describe;
   communicator.release = devmat_mpi_detail_release;
   memset(&ours, 0, sizeof(ours));
-  ours.struct_size = options != NULL ? options->struct_size : sizeof(ours);
-  if (options != NULL && options->struct_size == sizeof(ours)) ours = *options;
+  ours.struct_size = sizeof(ours);
+  if (options != NULL) {
+    const size_t known = options->struct_size < sizeof(ours) ? options->struct_size : sizeof(ours);
+    memcpy(&ours, options, known);
+    ours.struct_size = known;
+  }
   ours.communicator = &communicator;
   status = devmat_group_create(devices, count, &ours, out);
   if (status != DEVMAT_OK) devmat_mpi_detail_release(state);

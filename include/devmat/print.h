@@ -13,7 +13,7 @@ DEVMAT_BEGIN_DECLS
  *
  * Past 1000 elements it shows the first and last three along each axis, and fetches only those. It waits for them, and
  * is refused in strict mode. */
-DEVMAT_API devmat_status devmat_tensor_format(const devmat_tensor* t, devmat_stream* stream, char** out);
+DEVMAT_API devmat_status devmat_tensor_to_string(const devmat_tensor* t, devmat_stream* stream, char** out);
 
 DEVMAT_END_DECLS
 

@@ -15,15 +15,14 @@ typedef int32_t devmat_reduce_op;
 #define DEVMAT_REDUCE_MEAN 2 /* integers and bool give float64 */
 #define DEVMAT_REDUCE_MIN 3
 #define DEVMAT_REDUCE_MAX 4
-#define DEVMAT_REDUCE_ARGMIN                                                              \
-  5 /* these two give int64: the first such index, in row-major order of the reduced axes \
-     */
-#define DEVMAT_REDUCE_ARGMAX 6
-#define DEVMAT_REDUCE_NORM 7 /* Frobenius, with no overflow or underflow on the way; integers and bool give float64 */
+#define DEVMAT_REDUCE_ARGMIN 5 /* int64: the first such index, in row-major order of the reduced axes */
+#define DEVMAT_REDUCE_ARGMAX 6 /* likewise */
+#define DEVMAT_REDUCE_NORM 7   /* Frobenius, with no overflow or underflow on the way; integers and bool give float64 */
 
-#define DEVMAT_KEEP_DIMS 1U /* the reduced axes stay, with size 1 */
+#define DEVMAT_REDUCE_KEEP_DIMS 1U /* a flag: the reduced axes stay, with size 1 */
 
-/* Over the `count` axes listed, or over all if `axes` is NULL and `count` is 0. `flags` is 0 or DEVMAT_KEEP_DIMS. */
+/* Over the `count` axes listed, or over all if `axes` is NULL and `count` is 0. An empty list that is not NULL reduces
+ * over none. `flags` is 0 or DEVMAT_REDUCE_KEEP_DIMS. */
 DEVMAT_API devmat_status devmat_reduce(devmat_reduce_op op, const devmat_tensor* x, const int32_t* axes, int32_t count,
                                        uint32_t flags, devmat_stream* stream, devmat_tensor** out);
 DEVMAT_API devmat_status devmat_reduce_into(devmat_reduce_op op, const devmat_tensor* x, const int32_t* axes,
@@ -41,11 +40,11 @@ DEVMAT_API devmat_status devmat_log_softmax(const devmat_tensor* x, int32_t axis
 DEVMAT_API devmat_status devmat_log_softmax_into(const devmat_tensor* x, int32_t axis, devmat_tensor* result,
                                                  devmat_stream* stream);
 
-#define DEVMAT_SMALLEST 1U /* the smallest elements, in rising order */
+#define DEVMAT_TOP_K_SMALLEST 1U /* the smallest elements, in rising order */
 
 /* The `k` largest elements along an axis, in falling order, and their int64 indices. `k` runs from 0 to the axis's
  * size. Equal elements come in the order of their indices, and NaN counts as larger than any number. `flags` is 0 or
- * DEVMAT_SMALLEST. The two results may not overlap each other. */
+ * DEVMAT_TOP_K_SMALLEST. The two results may not overlap each other. */
 DEVMAT_API devmat_status devmat_top_k(const devmat_tensor* x, int64_t k, int32_t axis, uint32_t flags,
                                       devmat_stream* stream, devmat_tensor** values, devmat_tensor** indices);
 DEVMAT_API devmat_status devmat_top_k_into(const devmat_tensor* x, int64_t k, int32_t axis, uint32_t flags,

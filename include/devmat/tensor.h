@@ -10,9 +10,9 @@ DEVMAT_BEGIN_DECLS
 #define DEVMAT_MAX_DIMS 8
 
 /* Flags of devmat_tensor_flags(). Only the first can be passed to devmat_tensor_wrap(). */
-#define DEVMAT_READ_ONLY 1U  /* writes through devmat are refused; views inherit it */
-#define DEVMAT_CONTIGUOUS 2U /* row-major, without gaps */
-#define DEVMAT_PINNED 4U     /* host memory that a GPU copies asynchronously */
+#define DEVMAT_READ_ONLY 1U         /* writes through devmat are refused; views inherit it */
+#define DEVMAT_TENSOR_CONTIGUOUS 2U /* row-major, without gaps */
+#define DEVMAT_TENSOR_PINNED 4U     /* host memory that a GPU copies asynchronously */
 
 /* New row-major tensors. `shape` may be NULL if `ndim` is 0. The elements of an empty() one are undefined. */
 DEVMAT_API devmat_status devmat_tensor_empty(const int64_t* shape, int32_t ndim, devmat_dtype dtype,
@@ -70,6 +70,7 @@ DEVMAT_API const int64_t* devmat_tensor_strides(const devmat_tensor* t);
  * address from devmat_tensor_access(). */
 DEVMAT_API void* devmat_tensor_data(const devmat_tensor* t);
 
+typedef int32_t devmat_access;
 #define DEVMAT_ACCESS_READ 1
 #define DEVMAT_ACCESS_WRITE 2 /* and read */
 
@@ -77,7 +78,7 @@ DEVMAT_API void* devmat_tensor_data(const devmat_tensor* t);
  * for the work that conflicts with yours, and later work on the tensor waits for what you queue on `stream` between
  * this call and the next devmat call that uses or releases the tensor. For a CPU tensor and a NULL stream, the calling
  * thread waits instead. */
-DEVMAT_API devmat_status devmat_tensor_access(const devmat_tensor* t, int32_t access, devmat_stream* stream,
+DEVMAT_API devmat_status devmat_tensor_access(const devmat_tensor* t, devmat_access access, devmat_stream* stream,
                                               void** out);
 
 DEVMAT_END_DECLS

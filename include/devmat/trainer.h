@@ -9,7 +9,6 @@ DEVMAT_BEGIN_DECLS
 
 typedef struct devmat_trainer devmat_trainer;
 
-/* Set each options struct to zeros, then set struct_size to its size. */
 typedef struct devmat_trainer_options {
   size_t struct_size;
   int32_t max_epochs;
@@ -25,7 +24,7 @@ typedef struct devmat_trainer_options {
 DEVMAT_API devmat_status devmat_trainer_create(const devmat_trainer_options* options, devmat_trainer** out);
 DEVMAT_API void devmat_trainer_release(devmat_trainer* trainer);
 
-/* This process's devices; a model ends up on the first. count is the total, even if fewer fit. */
+/* This process's devices; a model ends up on the first. `count` is the total, even if fewer fit. */
 DEVMAT_API devmat_status devmat_trainer_devices(const devmat_trainer* trainer, devmat_device* devices, int32_t capacity,
                                                 int32_t* count);
 
@@ -39,16 +38,21 @@ typedef struct devmat_data {
    * resumed run had got to; a GPU asks for one batch ahead. Any status but DEVMAT_OK ends the fit with that status. */
   devmat_status (*batch)(void* context, int32_t epoch, int64_t index, devmat_tensor** x, devmat_tensor** y);
   void* context;
+  /* May be NULL. Why `batch` has just returned that status, for the fit's message; valid until the next callback. If it
+   * was a call to devmat that failed, return devmat_last_error(). */
+  const char* (*describe)(void* context, devmat_status status);
 } devmat_data;
 
 /* Later versions may add events: ignore any that you do not know. */
+typedef int32_t devmat_progress_event;
 #define DEVMAT_PROGRESS_STEP 1       /* a training step has been queued */
 #define DEVMAT_PROGRESS_VALIDATION 2 /* a validation batch has been queued */
 #define DEVMAT_PROGRESS_EPOCH 3      /* the epoch has ended, and is in the history */
 
+/* devmat fills it. Before you read a field that a later version adds, check that struct_size covers it. */
 typedef struct devmat_progress {
   size_t struct_size;
-  int32_t event;
+  devmat_progress_event event;
   int32_t epoch;   /* from 0 */
   int64_t done;    /* batches so far, of this epoch's training or validation */
   int64_t batches; /* out of how many; 0 if that is not known */
@@ -60,11 +64,12 @@ typedef struct devmat_fit_options {
   const devmat_data* validation; /* may be NULL */
   const devmat_optimizer* optimizer;
   int64_t batch_size; /* for data that is tensors, over all devices together; the last batch may be shorter */
-  int32_t loss;
+  devmat_loss_kind loss;
   int32_t no_shuffle; /* 0: training tensors are shuffled anew for each epoch */
   /* 0: start at epoch 0, with no history and no optimiser state. Otherwise go on from where the last fit ended, or from
    * the checkpoint that was loaded, up to max_epochs. */
-  int64_t resume;
+  int32_t resume;
+  uint32_t reserved;
   /* May be NULL. To stop the run, return anything but 0: the fit then succeeds, and can be resumed. In a group, all
    * processes must stop at the same point. The callback may read the model, predict with it, and save a checkpoint. */
   int32_t (*progress)(void* context, const devmat_progress* progress);
@@ -78,7 +83,7 @@ DEVMAT_API devmat_status devmat_trainer_fit(devmat_trainer* trainer, devmat_mode
                                             const devmat_fit_options* options);
 
 /* One value for each finished epoch, of "train_loss", "train_accuracy", "val_loss" or "val_accuracy". There are none
- * if no epoch measured it, and NaN stands for an epoch that did not. count is the total, even if fewer fit. */
+ * if no epoch measured it, and NaN stands for an epoch that did not. `count` is the total, even if fewer fit. */
 DEVMAT_API devmat_status devmat_trainer_history(const devmat_trainer* trainer, const char* key, double* values,
                                                 int32_t capacity, int32_t* count);
 

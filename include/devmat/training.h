@@ -13,15 +13,16 @@ DEVMAT_BEGIN_DECLS
 DEVMAT_API devmat_status devmat_model_forward(devmat_model* model, const devmat_tensor* x, uint64_t seed,
                                               devmat_stream* stream, devmat_tensor** out);
 
+typedef int32_t devmat_loss_kind;
 #define DEVMAT_LOSS_CROSS_ENTROPY 1 /* output: logits (rows, classes); target: labels (rows,) of an integer dtype */
 #define DEVMAT_LOSS_MSE 2           /* output and target have one shape and one dtype */
 
 /* The mean loss, as a tensor with no dimensions; and, unless `gradient` is NULL, its gradient by `output`. A label
  * outside the classes is DEVMAT_ERROR_INDEX: at once on the CPU, and at the stream's next wait on a GPU. */
-DEVMAT_API devmat_status devmat_loss(int32_t loss, const devmat_tensor* output, const devmat_tensor* target,
+DEVMAT_API devmat_status devmat_loss(devmat_loss_kind loss, const devmat_tensor* output, const devmat_tensor* target,
                                      devmat_stream* stream, devmat_tensor** out, devmat_tensor** gradient);
 
-#define DEVMAT_ACCUMULATE 1U /* add to the parameters' gradients, instead of replacing them */
+#define DEVMAT_BACKWARD_ACCUMULATE 1U /* add to the parameters' gradients, instead of replacing them */
 
 /* From the gradient by the last forward pass's result, works out the parameters' gradients; and, unless
  * `input_gradient` is NULL, the gradient by its input. It uses that forward pass up. */
@@ -33,6 +34,7 @@ DEVMAT_API devmat_status devmat_model_backward(devmat_model* model, const devmat
 DEVMAT_API devmat_status devmat_model_clip_gradients(devmat_model* model, double max_norm, devmat_stream* stream,
                                                      devmat_tensor** norm);
 
+typedef int32_t devmat_optimizer_kind;
 #define DEVMAT_OPTIMIZER_SGD 1
 #define DEVMAT_OPTIMIZER_ADAM 2  /* weight decay is added to the gradient, as in SGD */
 #define DEVMAT_OPTIMIZER_ADAMW 3 /* weight decay shrinks the weights directly */
@@ -40,7 +42,8 @@ DEVMAT_API devmat_status devmat_model_clip_gradients(devmat_model* model, double
 /* Only settings, with PyTorch's formulas. The state is the model's, so the settings may change from step to step. */
 typedef struct devmat_optimizer {
   size_t struct_size;
-  int64_t kind;
+  devmat_optimizer_kind kind;
+  uint32_t reserved;
   double learning_rate;
   double weight_decay;
   double momentum; /* SGD */
@@ -49,13 +52,11 @@ typedef struct devmat_optimizer {
   double epsilon;
 } devmat_optimizer;
 
-/* Initialisers with PyTorch's defaults: devmat_optimizer optimizer = DEVMAT_ADAM(1e-3); */
-#define DEVMAT_SGD(rate) \
-  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_SGD, (rate), 0, 0, 0, 0, 0 }
-#define DEVMAT_ADAM(rate) \
-  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_ADAM, (rate), 0, 0, 0.9, 0.999, 1e-8 }
-#define DEVMAT_ADAMW(rate) \
-  { sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_ADAMW, (rate), 0.01, 0, 0.9, 0.999, 1e-8 }
+/* Sets every field, since 0 is not the default of all. The defaults are PyTorch's: betas of 0.9 and 0.999 and an
+ * epsilon of 1e-8, and for AdamW a weight decay of 0.01. `struct_size` is sizeof(*out). A failure leaves `out` as it
+ * was. The settings are checked when they are used. */
+DEVMAT_API devmat_status devmat_optimizer_init(devmat_optimizer_kind kind, double learning_rate, size_t struct_size,
+                                               devmat_optimizer* out);
 
 /* Updates the parameters in place from their gradients. The state starts anew if it is another kind of optimiser's. */
 DEVMAT_API devmat_status devmat_model_step(devmat_model* model, const devmat_optimizer* optimizer,

@@ -81,13 +81,6 @@ class Constant(Declaration):
 
 
 @dataclass(frozen=True)
-class Initializer(Declaration):
-    """A macro with parameters."""
-
-    text: str  # from its parameter list on, without spaces
-
-
-@dataclass(frozen=True)
 class Struct(Declaration):
     fields: tuple[Variable, ...] | None  # None if it is opaque
 
@@ -102,7 +95,6 @@ class Interface:
     headers: dict[str, list[Paragraph]]  # each after those it includes; its first paragraph says what it is for
     functions: list[Function]
     constants: list[Constant]
-    initializers: list[Initializer]
     structs: list[Struct]
     typedefs: list[Typedef]
 
@@ -167,11 +159,9 @@ def _definitions(preprocessed: str) -> Iterator[tuple[str, str, str]]:
             yield header, macro[1], macro[2]
 
 
-def _add_macro(interface: Interface, header: str, name: str, rest: str) -> None:
+def _add_constant(interface: Interface, header: str, name: str, rest: str) -> None:
     paragraph = next(p for p in interface.headers[header] if re.search(rf"#\s*define {name}\b", p.code))
-    if rest.startswith("("):
-        interface.initializers.append(Initializer(name, header, paragraph.comment, "".join(rest.split())))
-    elif number := re.fullmatch(r"\(?(-?(?:0|[1-9]\d*|0x[0-9a-fA-F]+))(U?)\)?", rest.strip()):
+    if number := re.fullmatch(r"\(?(-?(?:0|[1-9]\d*|0x[0-9a-fA-F]+))(U?)\)?", rest.strip()):
         above = [t.name for t in interface.typedefs if f" {t.name};" in paragraph.code]
         type_ = above[0] if above else "uint32_t" if number[2] else "int32_t"
         interface.constants.append(Constant(name, header, paragraph.comment, int(number[1], 0), type_))
@@ -198,7 +188,7 @@ def read(include: Path = INCLUDE) -> Interface:
     entered = set(re.findall(r'^# \d+ ".*/devmat/(\w+\.h)" 1', preprocessed, re.MULTILINE))
     names = sorted(entered, key=lambda name: preprocessed.rindex(f'/devmat/{name}"'))
     texts = {name: (include / "devmat" / name).read_text() for name in names}
-    interface = Interface({name: paragraphs(text) for name, text in texts.items()}, [], [], [], [], [])
+    interface = Interface({name: paragraphs(text) for name, text in texts.items()}, [], [], [], [])
     prelude = "".join(f"typedef int {name};" for name in INTEGERS) + "\n"
     code = re.sub(r"^#(define|undef) .*", "", preprocessed, flags=re.MULTILINE)
     for node in CParser().parse(prelude + code).ext[len(INTEGERS) :]:
@@ -206,5 +196,5 @@ def read(include: Path = INCLUDE) -> Interface:
             raise HeaderError(f"{node.coord}: declare only functions, typedefs and structs; a constant is a #define")
         _add_declaration(interface, node)
     for header, name, rest in _definitions(preprocessed):
-        _add_macro(interface, header, name, rest)
+        _add_constant(interface, header, name, rest)
     return interface

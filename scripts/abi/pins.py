@@ -1,6 +1,5 @@
 """Pins what programs compile in and no symbol shows: constants' values, and structs' layouts on 64-bit systems."""
 
-import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -30,8 +29,6 @@ def measure(interface: Interface, include: Path) -> Pins:
     """Asks the C compiler, so that the pins are what a client gets."""
     lines = [(f"{t.name} = {spell(_without_names(t.type))}", "") for t in interface.typedefs]
     lines += [(f"{c.name} = %lld", f", (long long){c.name}") for c in interface.constants]
-    # Without the trailing zeros, which an initialiser gains when its struct grows.
-    lines += [(f"{i.name} = " + re.sub(r"(,0)+}$", "}", i.text), "") for i in interface.initializers]
     for struct in interface.structs:
         if struct.fields is not None:
             lines.append((f"sizeof({struct.name}) = %zu", f", sizeof({struct.name})"))

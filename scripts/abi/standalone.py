@@ -1,4 +1,4 @@
-"""Compiles each public C header alone, as C99 and as C++17, with GCC and Clang."""
+"""Compiles each public header alone, with GCC and Clang: the C headers as C99 and as C++17, the wrapper's as C++17."""
 
 import shutil
 import subprocess
@@ -40,10 +40,13 @@ def faults(interface: Interface, include: Path, folder: Path) -> list[str]:
         for compiler in _COMPILERS
         for language, standard in _LANGUAGES.items()
     ]
-    # The C++ wrapper's parts are compiled together: alone, each would pay for the standard headers again.
-    for wrapper in include.glob("devmat/*.hpp"):
+    # Padding is not copied or cleared reliably, and struct_size would not show a field that was later put there.
+    commands.append(["gcc", "-xc", *_OPTIONS, "-Wpadded", f"-I{include}", str(folder / "devmat.h.c")])
+    for wrapper in include.glob("devmat/**/*.hpp"):
         client = folder / f"{wrapper.name}.cpp"
-        client.write_text(f"#include <devmat/{wrapper.name}>\n")
-        commands += [[name, *_LANGUAGES["c++"], *_OPTIONS, f"-I{include}", str(client)] for name in _COMPILERS]
+        client.write_text(f"#include <{wrapper.relative_to(include)}>\n")
+        # Each part pays for the standard headers again, and one compiler finds a missing include.
+        compilers = _COMPILERS if wrapper.parent.name == "devmat" else _COMPILERS[:1]
+        commands += [[name, *_LANGUAGES["c++"], *_OPTIONS, f"-I{include}", str(client)] for name in compilers]
     with ThreadPoolExecutor() as pool:
         return found + [fault for result in pool.map(_compile, commands) for fault in result]

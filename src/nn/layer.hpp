@@ -17,7 +17,7 @@
   X(kGeluTanh, GELU, GELU_TANH, 6)           \
   X(kTanh, Tanh, TANH, 7)                    \
   X(kSigmoid, Sigmoid, SIGMOID, 8)           \
-  X(kNorm, LayerNorm, NORM, 9)               \
+  X(kNorm, LayerNorm, LAYER_NORM, 9)         \
   X(kDropout, Dropout, DROPOUT, 10)          \
   X(kFlatten, Flatten, FLATTEN, 11)
 

@@ -62,10 +62,12 @@ std::vector<const Tensor*> match(const Network& network, std::span<const io::Nam
     }
   }
   for (const auto& [name, tensor] : unused) extra.add(quote(name));
-  const std::string problems = missing.text() + extra.text() + misshapen.text();
+  const std::string names = missing.text() + extra.text();
+  const std::string problems = names + misshapen.text();
   if (!problems.empty()) {
-    fail(Status::kShape, "the state does not fit the model; {}give the model the layers and names that were saved",
-         problems);
+    // Not kNotFound: a caller who starts afresh when there is no checkpoint must not take this for that.
+    fail(names.empty() ? Status::kShape : Status::kInvalidArgument,
+         "the state does not fit the model; {}give the model the layers and names that were saved", problems);
   }
   return matched;
 }

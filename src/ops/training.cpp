@@ -69,6 +69,10 @@ MeanLoss mean_loss(LossKind kind, const Tensor& output, const Tensor& target, bo
   return {reduce(ReduceOp::kMean, select(scores.rows, 0, 0), std::nullopt, false, &on), std::move(scores.gradient)};
 }
 
+Optimizer Optimizer::with_defaults(OptimizerKind kind, double learning_rate) noexcept {
+  return {kind, learning_rate, kind == OptimizerKind::kAdamW ? 0.01 : 0, 0, 0.9, 0.999, 1e-8};
+}
+
 void Optimizer::check() const {
   require_setting("learning_rate", learning_rate, learning_rate >= 0, "0 or more");
   require_setting("weight_decay", weight_decay, weight_decay >= 0, "0 or more");

@@ -36,6 +36,9 @@ struct Optimizer {
   double beta2;
   double epsilon;
 
+  // PyTorch's.
+  static Optimizer with_defaults(OptimizerKind kind, double learning_rate) noexcept;
+
   // Refuses settings that make no sense.
   void check() const;
   // How many tensors of state each parameter needs.

@@ -32,9 +32,8 @@ typedef struct devmat_options {
   int32_t columns;
   void (*report)(void* context, int64_t done);
   int32_t last;
+  uint32_t reserved;
 } devmat_options;
-
-#define DEVMAT_OPTIONS(rows) { sizeof(devmat_options), (rows), 3, 0, 0 }
 
 /* Counts the elements. */
 devmat_status devmat_count(const devmat_tensor* t, int32_t axis, int64_t* out);
@@ -96,10 +95,9 @@ def test_an_unchanged_interface_passes(root: Path, released: Guard) -> None:
         ("typedef int32_t", "typedef int64_t", "devmat_status was int32_t"),
         ("DEVMAT_ERROR 1", "DEVMAT_ERROR 2", "DEVMAT_ERROR was 1, and is now 2"),
         ("#define DEVMAT_ERROR 1\n", "", "DEVMAT_ERROR was removed"),
-        ("(rows), 3", "(rows), 4", "DEVMAT_OPTIONS was"),
         ("rows;\n  int32_t columns;", "columns;\n  int32_t rows;", "devmat_options.rows was 8"),
         ("int64_t done", "double done", "devmat_options.report was"),
-        ("int32_t last;", "int32_t last;\n  int32_t in_padding;", "in_padding lies within"),
+        ("uint32_t reserved;", "int32_t too_early;", "too_early lies within"),
     ],
 )
 def test_a_break_fails_and_is_not_renewed(root: Path, old: str, new: str, words: str) -> None:
@@ -118,8 +116,7 @@ def test_additions_pass_once_they_are_pinned(root: Path) -> None:
     edit(root, *ADDED)
     edit(root, "\n", "\nDEVMAT_2 { global: devmat_added; } DEVMAT_1;\n", MAP)
     edit(root, "VERSION 1", "VERSION 2\n#define DEVMAT_NEW 7")
-    edit(root, "int32_t last;", "int32_t last;\n  int64_t later;")
-    edit(root, "0, 0 }", "0, 0, 0 }")
+    edit(root, "reserved;", "reserved;\n  int64_t later;")
     edit(root, "int32_t axis", "int32_t renamed")
     guard = guard_of(root)
     assert guard.breaks() + guard.mismatches(guard.stub) == []
@@ -154,6 +151,21 @@ def test_a_header_must_stand_alone(root: Path, text: str, words: str) -> None:
     assert words in "\n".join(guard_of(root).header_faults())
 
 
+@pytest.mark.parametrize("field", ["int32_t columns;", "uint32_t reserved;"])
+def test_a_struct_may_have_no_padding(root: Path, field: str) -> None:
+    edit(root, field, "")
+    (only,) = guard_of(root).header_faults()
+    assert "padding" in only
+
+
+def test_a_part_of_the_wrapper_must_stand_alone(root: Path) -> None:
+    (root / "include/devmat/cpp").mkdir()
+    (root / "include/devmat/cpp/part.hpp").write_text("inline devmat_status fine() { return 0; }\n")
+    (root / "include/devmat/devmat.hpp").write_text('#include "devmat/devmat.h"\n#include "devmat/cpp/part.hpp"\n')
+    (only,) = guard_of(root).header_faults()
+    assert "part.hpp" in only
+
+
 def test_the_wrapper_must_be_cpp17(root: Path) -> None:
     (root / "include/devmat/devmat.hpp").write_text("template <class T> concept Newer = true;\n")
     assert len(guard_of(root).header_faults()) == 2
@@ -161,7 +173,13 @@ def test_the_wrapper_must_be_cpp17(root: Path) -> None:
 
 @pytest.mark.parametrize(
     "text",
-    ["enum { DEVMAT_A };", "#define DEVMAT_A (1 + 1)", "void devmat_a(long n);", "void devmat_a(double x, ...);"],
+    [
+        "enum { DEVMAT_A };",
+        "#define DEVMAT_A (1 + 1)",
+        "#define DEVMAT_A(x) {x}",
+        "void devmat_a(long n);",
+        "void devmat_a(double x, ...);",
+    ],
 )
 def test_what_no_binding_could_follow_is_refused(root: Path, text: str) -> None:
     edit(root, "#endif", f"{text}\n#endif")

@@ -53,7 +53,8 @@ class SaveOptions(ctypes.Structure):
         ("compress", c_int32),
         ("keys", ctypes.POINTER(c_char_p)),
         ("values", ctypes.POINTER(c_char_p)),
-        ("count", c_int64),
+        ("count", c_int32),
+        ("reserved", c_int32),
     )
 
 
@@ -88,7 +89,7 @@ class Library:
     def format(self, array: Array) -> str:
         text = c_char_p()
         with self.tensors([array]) as (tensor,):
-            self.check(self.c.devmat_tensor_format(tensor, None, byref(text)))
+            self.check(self.c.devmat_tensor_to_string(tensor, None, byref(text)))
         result = (text.value or b"").decode()
         self.c.devmat_string_release(text)
         return result

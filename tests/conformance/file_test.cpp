@@ -162,13 +162,13 @@ TEST_P(Files, ListingKeepsTheOrderAndLoadsNothing) {
   int32_t index = 0;
   check(devmat_file_find(file.handle(), "a", &index));
   EXPECT_EQ(index, 1);
-  for (const int32_t outside : {-1, 2}) EXPECT_EQ(devmat_file_name(file.handle(), outside), nullptr);
+  for (const int32_t outside : {-1, 2}) EXPECT_EQ(devmat_file_tensor_name(file.handle(), outside), nullptr);
   EXPECT_EQ(devmat_file_metadata_key(file.handle(), 0), nullptr);
-  EXPECT_EQ(devmat_file_count(nullptr), 0);
+  EXPECT_EQ(devmat_file_tensor_count(nullptr), 0);
   EXPECT_FAILS(file.load("b"), DEVMAT_ERROR_NOT_FOUND, "no tensor named \"b\"", "\"a\", \"z\"");
   EXPECT_FAILS(load(folder / "misnamed.bin"), DEVMAT_ERROR_INVALID_ARGUMENT, "holds 2 tensors");
   devmat_tensor* one[1];
-  EXPECT_STATUS(devmat_file_load_all(file.handle(), devmat_cpu(), nullptr, one, 1), DEVMAT_ERROR_INVALID_ARGUMENT,
+  EXPECT_STATUS(devmat_file_load_all(file.handle(), 1, devmat_cpu(), nullptr, one), DEVMAT_ERROR_INVALID_ARGUMENT,
                 "count is 1");
 }
 

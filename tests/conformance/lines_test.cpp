@@ -91,7 +91,7 @@ testing::AssertionResult is_top(const Ranked& result, const Tensor& input, int64
     std::iota(order.begin(), order.end(), 0);
     std::partial_sort(order.data(), order.data() + k, order.data() + length, [&](int64_t i, int64_t j) {
       if (!below(x[i], x[j]) && !below(x[j], x[i])) return i < j;
-      return below(x[i], x[j]) == (flags == DEVMAT_SMALLEST);
+      return below(x[i], x[j]) == (flags == DEVMAT_TOP_K_SMALLEST);
     });
     for (int64_t i = 0; i < k; ++i) {
       best.push_back(x[order[i]]);
@@ -106,7 +106,7 @@ testing::AssertionResult is_top(const Ranked& result, const Tensor& input, int64
 
 TEST_P(TopKs, MatchASortOnAnyAxisAndLayout) {
   for (const DType dtype : kAllTypes) {
-    for (const uint32_t flags : {0U, DEVMAT_SMALLEST}) {
+    for (const uint32_t flags : {0U, DEVMAT_TOP_K_SMALLEST}) {
       Shape shape = {2, 3, 1};
       const auto axis = static_cast<int32_t>(draw(0, 2));
       shape[axis] = Shape{1, 7, 64, 300}[draw(0, 3)];
@@ -132,7 +132,7 @@ TEST_P(TopKs, FindAFewAmongMany) {
   for (int i = 0; i < 14; ++i) values[draw(0, 140'000)] = i < 2 ? kNan : static_cast<double>(draw(-9, 9));
   const Tensor x = make(values, {140'001});
   with_thread_counts([&] { EXPECT_TRUE(is_top(top_k(x, 10), x, 10, 0, 0)); });
-  EXPECT_TRUE(is_top(top_k(x, 10, 0, DEVMAT_SMALLEST), x, 10, 0, DEVMAT_SMALLEST));
+  EXPECT_TRUE(is_top(top_k(x, 10, 0, DEVMAT_TOP_K_SMALLEST), x, 10, 0, DEVMAT_TOP_K_SMALLEST));
   const Tensor rising = iota({17'001}, DType::int32);  // every element beats all before it
   EXPECT_EQ(values_of(top_k(rising, 3).indices), (Values{17'000, 16'999, 16'998}));
 }
@@ -140,7 +140,7 @@ TEST_P(TopKs, FindAFewAmongMany) {
 TEST_P(TopKs, NaNIsLargestAndTiesGoToTheLowestIndex) {
   const Tensor x = make({-0.0, kNan, kInf, 0, -kNan, -kInf, -0.0}, {7});
   EXPECT_EQ(values_of(top_k(x, 7).indices), (Values{1, 4, 2, 0, 3, 6, 5}));
-  EXPECT_EQ(values_of(top_k(x, 7, 0, DEVMAT_SMALLEST).indices), (Values{5, 0, 3, 6, 2, 1, 4}));
+  EXPECT_EQ(values_of(top_k(x, 7, 0, DEVMAT_TOP_K_SMALLEST).indices), (Values{5, 0, 3, 6, 2, 1, 4}));
   const Tensor wide = tensor<int64_t>({INT64_MIN, INT64_MAX - 1, INT64_MAX}, {3}, device());
   EXPECT_EQ(top_k(wide, 3).values.to_vector<int64_t>(), (std::vector<int64_t>{INT64_MAX, INT64_MAX - 1, INT64_MIN}));
 }

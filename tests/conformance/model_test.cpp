@@ -167,9 +167,10 @@ TEST_P(Models, AMismatchListsEveryNameAndChangesNothing) {
                               {"1.weight", iota({2, 3})},
                               {"2.weight", iota({2, 3})},
                               {"head.bias", iota({1})}};
-  EXPECT_FAILS(net.load_state_dict(state), DEVMAT_ERROR_SHAPE, R"(missing: "1.bias", "2.bias";)",
+  EXPECT_FAILS(net.load_state_dict(state), DEVMAT_ERROR_INVALID_ARGUMENT, R"(missing: "1.bias", "2.bias";)",
                R"(extra: "head.bias";)", R"("1.weight" is (2, 3), not (3, 2))",
                R"("2.weight" is (2, 3), not (1, inputs))");
+  EXPECT_FAILS(net[0].load_state_dict({{"weight", iota({2, 2})}, {"bias", iota({3})}}), DEVMAT_ERROR_SHAPE, "(3,)");
   EXPECT_EQ(values_of(net.parameter("0.weight")), before);
 }
 

@@ -14,7 +14,7 @@ TEST_P(Creation, ATensorDescribesItself) {
   EXPECT_EQ(t.shape(), (Shape{2, 3, 4}));
   EXPECT_EQ(t.strides(), (Shape{12, 4, 1}));
   EXPECT_EQ(t.size(), 24);
-  EXPECT_EQ(devmat_tensor_flags(t.handle()), DEVMAT_CONTIGUOUS);
+  EXPECT_EQ(devmat_tensor_flags(t.handle()), DEVMAT_TENSOR_CONTIGUOUS);
   EXPECT_EQ(reinterpret_cast<uintptr_t>(t.data()) % 64, 0U);
 }
 

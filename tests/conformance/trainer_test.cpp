@@ -213,6 +213,21 @@ TEST_P(Fit, AFailingCallbackEndsARunThatCanGoOn) {
   EXPECT_EQ(outcome_of(running, settings, net), unbroken);
 }
 
+TEST_P(Fit, AFailingCallbackCanSayWhy) {
+  auto data = detail::blank<devmat_data>();
+  data.batch = [](void*, int32_t, int64_t, devmat_tensor** x, devmat_tensor**) {
+    return devmat_load("no-such-batch.npy", nullptr, devmat_cpu(), nullptr, x);
+  };
+  data.describe = [](void*, devmat_status) { return devmat_last_error(); };
+  const devmat_optimizer sgd = optim::SGD(0.1);
+  auto settings = detail::blank<devmat_fit_options>();
+  settings.train = &data;
+  settings.optimizer = &sgd;
+  settings.loss = DEVMAT_LOSS_MSE;
+  EXPECT_STATUS(devmat_trainer_fit(trainer(1).handle(), model().handle(), &settings), DEVMAT_ERROR_NOT_FOUND,
+                "batch 0 of epoch 0: load: ", "no-such-batch.npy");
+}
+
 TEST_P(Fit, ABadLossOrLabelStopsTheRunBeforeItSpoilsTheModel) {
   std::vector<Device> devices = {device()};
   if (device().is_gpu() && other_device().is_gpu()) devices.push_back(other_device());
@@ -328,7 +343,7 @@ TEST_P(Fit, ANewerOrDamagedCheckpointIsRefusedAndChangesNothing) {
   EXPECT_FAILS(load_with("optimizer.5.bias.exp_avg", {}), DEVMAT_ERROR_FORMAT, "optimizer.5.bias.exp_avg");
   EXPECT_FAILS(load_with("optimizer.5.bias.exp_avg", {}, zeros({2})), DEVMAT_ERROR_FORMAT, "(2,)", "(3,)");
   EXPECT_FAILS(load_with("stray", {}, zeros({2})), DEVMAT_ERROR_FORMAT, "stray");
-  EXPECT_FAILS(load_with("model.5.bias", {}), DEVMAT_ERROR_SHAPE, "missing", "5.bias");
+  EXPECT_FAILS(load_with("model.5.bias", {}), DEVMAT_ERROR_INVALID_ARGUMENT, "missing", "5.bias");
   EXPECT_EQ(outcome(net, idle.history()), before);
 }
 

@@ -127,10 +127,10 @@ TEST_P(Training, BackwardReplacesOrAccumulates) {
     model.forward(make({1, 2, 3, 4}, {2, 2}), 0);
     model.backward(make({1, 10}, {2, 1}), flags);
   };
-  pass(linear, DEVMAT_ACCUMULATE);
-  pass(linear, DEVMAT_ACCUMULATE);
+  pass(linear, DEVMAT_BACKWARD_ACCUMULATE);
+  pass(linear, DEVMAT_BACKWARD_ACCUMULATE);
   EXPECT_EQ(values_of(linear.gradient("weight")), (Values{62, 84}));
-  pass(net, DEVMAT_ACCUMULATE);  // a norm of one element passes nothing back
+  pass(net, DEVMAT_BACKWARD_ACCUMULATE);  // a norm of one element passes nothing back
   EXPECT_EQ(values_of(net.gradient("0.bias")), Values{22});
   EXPECT_EQ(values_of(net.gradient("1.bias")), Values{11});
   pass(linear, 0);
@@ -260,8 +260,9 @@ TEST_P(Training, CallsOutOfOrderOrWithBadArgumentsAreRefused) {
   net.forward(iota({4, 2}), 0);
   EXPECT_FAILS(net.append(Tanh()).backward(iota({4, 3})), DEVMAT_ERROR_STATE, "grown");
   EXPECT_FAILS(net.step(optim::SGD(-1)), DEVMAT_ERROR_INVALID_ARGUMENT, "learning_rate is -1");
-  EXPECT_FAILS(net.step({sizeof(devmat_optimizer), DEVMAT_OPTIMIZER_ADAM, 1, 0, 0, 1, 0, 0}),
-               DEVMAT_ERROR_INVALID_ARGUMENT, "beta1 is 1");
+  devmat_optimizer adam = optim::Adam();
+  adam.beta1 = 1;
+  EXPECT_FAILS(net.step(adam), DEVMAT_ERROR_INVALID_ARGUMENT, "beta1 is 1");
   EXPECT_FAILS(net.clip_gradients(0), DEVMAT_ERROR_INVALID_ARGUMENT, "max_norm");
   EXPECT_FAILS(net.to(device(), DType::float16).forward(iota({4, 2}, DType::float16), 0), DEVMAT_ERROR_DTYPE,
                "float32 or float64");

@@ -38,7 +38,7 @@ TEST(Group, AnyFailedAllocationGivesAStatusOrTheRightSum) {
     devmat_group* group = nullptr;
     allocations_until_failure = nth;
     devmat_status status = devmat_group_create(names, count, nullptr, &group);
-    if (status == DEVMAT_OK) status = devmat_group_all_reduce(group, handles, nullptr, count);
+    if (status == DEVMAT_OK) status = devmat_group_all_reduce(group, handles, count, nullptr);
     devmat_group_release(group);
     const bool reached = allocations_until_failure.exchange(0) <= 0;
     for (const Device device : devices) status = std::max(status, devmat_device_synchronize(device.handle()));

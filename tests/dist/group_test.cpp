@@ -33,7 +33,7 @@ TEST(Group, BadDevicesAndOptionsAreRefused) {
   EXPECT_STATUS(devmat_group_create(&device, -1, nullptr, &group), kInvalid, "count is -1");
   EXPECT_STATUS(devmat_group_create(nullptr, 1, nullptr, &group), kInvalid, "devices is NULL");
   EXPECT_STATUS(devmat_group_create(&device, 1, nullptr, nullptr), kInvalid, "out is NULL");
-  EXPECT_STATUS(devmat_group_all_reduce(nullptr, nullptr, nullptr, 0), kInvalid, "group is NULL");
+  EXPECT_STATUS(devmat_group_all_reduce(nullptr, nullptr, 0, nullptr), kInvalid, "group is NULL");
   EXPECT_EQ(devmat_group_size(nullptr), 0);
   EXPECT_EQ(devmat_group_device(Group(one).handle(), 1), DEVMAT_DEVICE_INVALID);
   devmat_group_abort(nullptr);
@@ -113,7 +113,7 @@ TEST(Group, AnOverlappingCallIsRefusedButAnAbortEndsTheWait) {
     const auto call = [&](devmat_status& status) {
       const Tensor x = ones({4}, DType::float32, cpu());
       devmat_tensor* handle = x.handle();
-      status = devmat_group_all_reduce(group.handle(), &handle, nullptr, 1);
+      status = devmat_group_all_reduce(group.handle(), &handle, 1, nullptr);
       group.abort();
     };
     std::thread other(call, std::ref(statuses[0]));

@@ -13,7 +13,11 @@ from devmat.typing import DeviceLike, DTypeLike, Operand
 Initializer = Literal["default", "xavier", "kaiming"]
 _Self = TypeVar("_Self", bound="Module")
 
-_INITIALIZERS = {"default": _core.INIT_DEFAULT, "xavier": _core.INIT_XAVIER, "kaiming": _core.INIT_KAIMING}
+_INITIALIZERS = {
+    "default": _core.INITIALIZER_DEFAULT,
+    "xavier": _core.INITIALIZER_XAVIER,
+    "kaiming": _core.INITIALIZER_KAIMING,
+}
 
 
 def code_of(what: str, name: object, codes: Mapping[str, int]) -> int:

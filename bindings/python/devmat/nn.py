@@ -153,7 +153,7 @@ class LayerNorm(_Affine):
     ) -> None:
         if not eps > 0:
             raise InvalidArgumentError(f"eps is {eps}; it must be above 0")
-        super().__init__(_core.LAYER_NORM, device, dtype=dtype, bias=bias, inputs=size, epsilon=eps)
+        super().__init__(_core.LAYER_LAYER_NORM, device, dtype=dtype, bias=bias, inputs=size, epsilon=eps)
 
 
 class ReLU(Module):

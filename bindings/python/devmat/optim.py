@@ -24,7 +24,7 @@ class Optimizer(ABC):
 
     @abstractmethod
     def _settings(self) -> tuple[float, ...]:
-        """The fields of the C interface's devmat_optimizer, after its size."""
+        """The kind and the settings, in the order of the C interface's devmat_optimizer."""
 
 
 @dataclass

@@ -17,7 +17,7 @@ Scope device_scope;
 
 nb::str name_of(const Device& device) {
   char* text = nullptr;
-  check(devmat_device_format(device.value, &text));
+  check(devmat_device_to_string(device.value, &text));
   return take_string(text);
 }
 

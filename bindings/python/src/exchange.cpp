@@ -124,7 +124,7 @@ Tensor from_dlpack(const Any& source) {
     fail(PyExc_TypeError, "expected an object with __dlpack__, or a DLPack capsule that has not been used, not %s",
          Py_TYPE(source.ptr())->tp_name);
   }
-  if (tensor.device() != kCpu || tensor.has(DEVMAT_PINNED)) return tensor;
+  if (tensor.device() != kCpu || tensor.has(DEVMAT_TENSOR_PINNED)) return tensor;
   // A producer's deleter takes the GIL, so it must not run on just any thread.
   return lease(tensor, devmat_tensor_data(tensor.get()), Dims(tensor), devmat_tensor_strides(tensor.get()),
                tensor.dtype(), kCpu, tensor.has(DEVMAT_READ_ONLY));

@@ -32,12 +32,13 @@ File open_memory(const Any& content) {
 Entries entries(const File& self) {
   const devmat_file* file = self.handle.get();
   nb::list list;
-  for (int32_t i = 0; i < devmat_file_count(file); ++i) {
-    const devmat_dtype dtype = devmat_file_dtype(file, i);
-    list.append(nb::make_tuple(devmat_file_name(file, i), dtype != 0 ? nb::object(dtype_object(dtype)) : nb::none(),
-                               devmat_file_stored_dtype(file, i),
-                               int_tuple(devmat_file_shape(file, i), devmat_file_ndim(file, i)),
-                               devmat_file_bytes(file, i), devmat_file_problem(file, i)));
+  for (int32_t i = 0; i < devmat_file_tensor_count(file); ++i) {
+    const devmat_dtype dtype = devmat_file_tensor_dtype(file, i);
+    list.append(nb::make_tuple(devmat_file_tensor_name(file, i),
+                               dtype != 0 ? nb::object(dtype_object(dtype)) : nb::none(),
+                               devmat_file_tensor_stored_dtype(file, i),
+                               int_tuple(devmat_file_tensor_shape(file, i), devmat_file_tensor_ndim(file, i)),
+                               devmat_file_tensor_bytes(file, i), devmat_file_tensor_problem(file, i)));
   }
   return nb::object(list);
 }
@@ -58,10 +59,10 @@ Tensor load_one(const File& self, const std::optional<nb::str>& name, const Devi
 
 std::vector<std::optional<Tensor>> load_all(const File& self, const DeviceLike& device) {
   const devmat_device on = device_of(device);
-  const int32_t count = devmat_file_count(self.handle.get());
+  const int32_t count = devmat_file_tensor_count(self.handle.get());
   std::vector<devmat_tensor*> handles(count);
   std::vector<std::optional<Tensor>> tensors(count);
-  check(unlocked(devmat_file_load_all, self.handle.get(), on, current_stream(on), handles.data(), count));
+  check(unlocked(devmat_file_load_all, self.handle.get(), count, on, current_stream(on), handles.data()));
   for (int32_t i = 0; i < count; ++i) {
     if (handles[i] != nullptr) tensors[i] = Tensor::adopt(handles[i]);
   }
@@ -69,7 +70,7 @@ std::vector<std::optional<Tensor>> load_all(const File& self, const DeviceLike& 
 }
 
 void save_named(const nb::bytes& path, const NamedTensors& tensors,
-                const std::vector<std::pair<nb::str, nb::str>>& pairs, int32_t format, bool compress) {
+                const std::vector<std::pair<nb::str, nb::str>>& pairs, devmat_format format, bool compress) {
   const NamedHandles named(tensors);
   std::vector<const char*> keys;
   std::vector<const char*> values;
@@ -77,8 +78,8 @@ void save_named(const nb::bytes& path, const NamedTensors& tensors,
     keys.push_back(c_string(key));
     values.push_back(c_string(value));
   }
-  const devmat_save_options options = {sizeof(options), format,        compress ? 1 : 0,
-                                       keys.data(),     values.data(), static_cast<int64_t>(keys.size())};
+  const devmat_save_options options = {
+      sizeof(options), format, compress ? 1 : 0, keys.data(), values.data(), static_cast<int32_t>(keys.size()), 0};
   Call(tensors.empty() ? nullptr : current_stream(tensors[0].second.device()))
       .run(devmat_save_named, path.c_str(), named.names.data(), named.tensors.data(), named.count(), &options);
 }

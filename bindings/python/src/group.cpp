@@ -97,8 +97,8 @@ void exchange(const Group& self, const std::vector<Tensor>& tensors, std::option
     streams[i] = current_stream(tensors[i].device());
   }
   const auto group = self.open();
-  check(root ? unlocked(devmat_group_broadcast, group.get(), handles.data(), streams.data(), count, *root)
-             : unlocked(devmat_group_all_reduce, group.get(), handles.data(), streams.data(), count));
+  check(root ? unlocked(devmat_group_broadcast, group.get(), handles.data(), count, *root, streams.data())
+             : unlocked(devmat_group_all_reduce, group.get(), handles.data(), count, streams.data()));
 }
 
 }  // namespace

@@ -13,9 +13,9 @@ devmat_device device_of_model(const Model& model) { return ask<devmat_device>(de
 
 Call call_on(const Model& model) { return Call(current_stream(device_of_model(model))); }
 
-void create_model(Model* self, int32_t kind, const DeviceLike& device, const DTypeLike& dtype, bool bias,
+void create_model(Model* self, devmat_layer_kind kind, const DeviceLike& device, const DTypeLike& dtype, bool bias,
                   int64_t inputs, int64_t outputs, double probability, double epsilon, uint64_t seed,
-                  int64_t initializer) {
+                  devmat_initializer initializer) {
   const devmat_layer_options options = {.struct_size = sizeof(options),
                                         .kind = kind,
                                         .device = device_of(device),
@@ -26,7 +26,8 @@ void create_model(Model* self, int32_t kind, const DeviceLike& device, const DTy
                                         .probability = probability,
                                         .epsilon = epsilon,
                                         .seed = seed,
-                                        .initializer = initializer};
+                                        .initializer = initializer,
+                                        .reserved = 0};
   auto* handle = Call(current_stream(options.device)).get<devmat_model*>(devmat_model_create, &options);
   new (self) Model{decltype(Model::handle)(handle)};
 }
@@ -58,12 +59,13 @@ std::optional<Tensor> adopt_if_any(devmat_tensor* handle) {
 
 std::optional<Tensor> backward(const Model& model, const Tensor& gradient, bool accumulate, bool to_input) {
   devmat_tensor* by_input = nullptr;
-  check(unlocked(devmat_model_backward, model.get(), gradient.get(), accumulate ? DEVMAT_ACCUMULATE : 0,
+  check(unlocked(devmat_model_backward, model.get(), gradient.get(), accumulate ? DEVMAT_BACKWARD_ACCUMULATE : 0,
                  current_stream(gradient.device()), to_input ? &by_input : nullptr));
   return adopt_if_any(by_input);
 }
 
-std::pair<Tensor, std::optional<Tensor>> loss(int32_t kind, const Tensor& output, const Tensor& target, bool gradient) {
+std::pair<Tensor, std::optional<Tensor>> loss(devmat_loss_kind kind, const Tensor& output, const Tensor& target,
+                                              bool gradient) {
   devmat_tensor* value = nullptr;
   devmat_tensor* by_output = nullptr;
   check(unlocked(devmat_loss, kind, output.get(), target.get(), current_stream(output.device()), &value,
@@ -83,12 +85,12 @@ void add_constants(nb::module_& m) {
                                                           DEVMAT_CONSTANT(LAYER_GELU_TANH),
                                                           DEVMAT_CONSTANT(LAYER_TANH),
                                                           DEVMAT_CONSTANT(LAYER_SIGMOID),
-                                                          DEVMAT_CONSTANT(LAYER_NORM),
+                                                          DEVMAT_CONSTANT(LAYER_LAYER_NORM),
                                                           DEVMAT_CONSTANT(LAYER_DROPOUT),
                                                           DEVMAT_CONSTANT(LAYER_FLATTEN),
-                                                          DEVMAT_CONSTANT(INIT_DEFAULT),
-                                                          DEVMAT_CONSTANT(INIT_XAVIER),
-                                                          DEVMAT_CONSTANT(INIT_KAIMING),
+                                                          DEVMAT_CONSTANT(INITIALIZER_DEFAULT),
+                                                          DEVMAT_CONSTANT(INITIALIZER_XAVIER),
+                                                          DEVMAT_CONSTANT(INITIALIZER_KAIMING),
                                                           DEVMAT_CONSTANT(PARAMETER_VALUE),
                                                           DEVMAT_CONSTANT(PARAMETER_GRADIENT),
                                                           DEVMAT_CONSTANT(PARAMETER_FIRST_MOMENT),
@@ -110,14 +112,14 @@ void add_constants(nb::module_& m) {
 devmat_optimizer optimizer_of(nb::handle optimizer) {
   const nb::object settings = optimizer.attr("_settings")();
   const auto number = [&](int index) { return to_double(nb::object(settings[index])); };
-  return {sizeof(devmat_optimizer),
-          nb::cast<int64_t>(settings[0]),
-          number(1),
-          number(2),
-          number(3),
-          number(4),
-          number(5),
-          number(6)};
+  auto made = ask<devmat_optimizer>(devmat_optimizer_init, nb::cast<devmat_optimizer_kind>(settings[0]), number(1),
+                                    sizeof(devmat_optimizer));
+  made.weight_decay = number(2);
+  made.momentum = number(3);
+  made.beta1 = number(4);
+  made.beta2 = number(5);
+  made.epsilon = number(6);
+  return made;
 }
 
 void bind_models(nb::module_& m) {
@@ -129,17 +131,17 @@ void bind_models(nb::module_& m) {
            [](const Model& self, const nb::str& name, const Model& layer) {
              check(unlocked(devmat_model_append, self.get(), c_string(name), layer.get()));
            })
-      .def("format", [](const Model& self) { return take_string(ask<char*>(devmat_model_format, self.get())); })
+      .def("format", [](const Model& self) { return take_string(ask<char*>(devmat_model_to_string, self.get())); })
       .def("device", [](const Model& self) { return Device{device_of_model(self)}; })
       .def("to", move_to, "device"_a, "dtype"_a.none())
       .def("initialize",
-           [](const Model& self, int32_t initializer, uint64_t seed) {
+           [](const Model& self, devmat_initializer initializer, uint64_t seed) {
              call_on(self).run(devmat_model_initialize, self.get(), initializer, seed);
            })
       .def("parameter_names", parameter_names)
       .def("parameter",
-           [](const Model& self, const nb::str& name, int32_t which) {
-             return Tensor::adopt(ask<devmat_tensor*>(devmat_model_parameter, self.get(), c_string(name), which));
+           [](const Model& self, const nb::str& name, devmat_parameter_part part) {
+             return Tensor::adopt(ask<devmat_tensor*>(devmat_model_parameter, self.get(), c_string(name), part));
            })
       .def("load_state", load_state)
       .def("predict",

@@ -64,7 +64,7 @@ Tensor reduce(devmat_reduce_op op, const Tensor& x, nb::handle axis, bool keepdi
   const Axes axes(axis.is_none() ? nb::tuple() : nb::borrow(axis), x.ndim());
   return Call(x.get()).make_or_write(out, devmat_reduce, devmat_reduce_into, op, x.get(),
                                      axis.is_none() ? nullptr : axes.values, axes.count,
-                                     keepdims ? DEVMAT_KEEP_DIMS : 0);
+                                     keepdims ? DEVMAT_REDUCE_KEEP_DIMS : 0);
 }
 
 Tensor gelu(const Tensor& x, const nb::str& approximate, const Out& out) {
@@ -105,7 +105,7 @@ Tensor gather_rows(const Tensor& x, const Tensor& indices, const Out& out) {
 using Pair = std::pair<Tensor, Tensor>;
 
 Pair top_k(const Tensor& x, int64_t k, int32_t axis, bool largest, const std::optional<Pair>& out) {
-  const uint32_t flags = largest ? 0 : DEVMAT_SMALLEST;
+  const uint32_t flags = largest ? 0 : DEVMAT_TOP_K_SMALLEST;
   const Call call(current_stream(x.device()));
   if (out) {
     call.run(devmat_top_k_into, x.get(), k, axis, flags, out->first.get(), out->second.get());

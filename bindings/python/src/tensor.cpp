@@ -39,7 +39,7 @@ PyObject* iterate(PyObject* self) noexcept { return length(self) < 0 ? nullptr :
 
 PyObject* represent(PyObject* self) noexcept {
   return object_slot(
-      [&] { return take_string(Call(handle_of(self)).get<char*>(devmat_tensor_format, handle_of(self))); });
+      [&] { return take_string(Call(handle_of(self)).get<char*>(devmat_tensor_to_string, handle_of(self))); });
 }
 
 int truth(PyObject* self) noexcept {
@@ -191,9 +191,9 @@ TensorClass bind_tensor(nb::module_& m) {
     tensor.def_prop_ro(
         name, [=](const Tensor& self) { return self.has(bit); }, doc);
   };
-  flag("is_contiguous", DEVMAT_CONTIGUOUS, "Whether the elements are in row-major order, without gaps.");
+  flag("is_contiguous", DEVMAT_TENSOR_CONTIGUOUS, "Whether the elements are in row-major order, without gaps.");
   flag("is_read_only", DEVMAT_READ_ONLY, "Whether the memory was lent for reading only.");
-  flag("is_pinned", DEVMAT_PINNED, "Whether it is in host memory that a GPU copies asynchronously.");
+  flag("is_pinned", DEVMAT_TENSOR_PINNED, "Whether it is in host memory that a GPU copies asynchronously.");
   return tensor;
 }
 

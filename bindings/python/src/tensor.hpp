@@ -100,7 +100,7 @@ class Call {
   // Pinned memory may have to wait for a GPU, and an empty operand may have a large result.
   static int64_t weight(const devmat_tensor* t) {
     const int64_t size = devmat_tensor_size(t);
-    return size == 0 || size > kLong || (devmat_tensor_flags(t) & DEVMAT_PINNED) != 0 ? kLong : size;
+    return size == 0 || size > kLong || (devmat_tensor_flags(t) & DEVMAT_TENSOR_PINNED) != 0 ? kLong : size;
   }
 
   devmat_stream* stream_;

@@ -28,9 +28,9 @@ class Fit {
     nb::handle data;
 
     devmat_data describe() {
-      if (!PyTuple_Check(data.ptr())) return {sizeof(devmat_data), nullptr, nullptr, next_batch, this};
+      if (!PyTuple_Check(data.ptr())) return {sizeof(devmat_data), nullptr, nullptr, next_batch, this, nullptr};
       const auto [x, y] = nb::cast<std::pair<Tensor, Tensor>>(data);
-      return {sizeof(devmat_data), x.get(), y.get(), nullptr, nullptr};
+      return {sizeof(devmat_data), x.get(), y.get(), nullptr, nullptr, nullptr};
     }
   };
 
@@ -95,14 +95,14 @@ void create_trainer(Trainer* self, int32_t max_epochs, int32_t num_gpus, double 
 }
 
 void fit(const Trainer& self, const Model& model, const Data& train, const Data& validation, const Any& optimizer,
-         int64_t batch_size, int32_t loss, bool shuffle, bool resume, const Report& report) {
+         int64_t batch_size, devmat_loss_kind loss, bool shuffle, bool resume, const Report& report) {
   Fit run(report);
   Fit::Source sources[] = {{&run, train}, {&run, validation}};
   const devmat_data data[] = {sources[0].describe(), sources[1].describe()};
   const devmat_optimizer settings = optimizer_of(optimizer);
   run.run(self.handle.get(), model.get(),
           {sizeof(devmat_fit_options), &data[0], validation.is_none() ? nullptr : &data[1], &settings, batch_size, loss,
-           shuffle ? 0 : 1, resume ? 1 : 0, nullptr, nullptr});
+           shuffle ? 0 : 1, resume ? 1 : 0, 0, nullptr, nullptr});
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ void bind_transfers(nb::module_& m, TensorClass& tensor) {
           "device"_a, "This tensor if it is on the device already, or else a copy there.")
       .def("clone", cloned, "device"_a = nb::none(), "Always a row-major, writable copy: here, or on another device.")
       .def(
-          "contiguous", [](const Tensor& self) { return self.has(DEVMAT_CONTIGUOUS) ? self : copied(self); },
+          "contiguous", [](const Tensor& self) { return self.has(DEVMAT_TENSOR_CONTIGUOUS) ? self : copied(self); },
           "This tensor if it is row-major already, or else a copy that is.")
       .def(
           "astype",

@@ -122,7 +122,7 @@ Tensor basic_view(Tensor tensor, PyObject* const& key) {
 Tensor reshaped(const Tensor& tensor, const Dims& shape) {
   devmat_tensor* view = nullptr;
   const devmat_status status = devmat_tensor_reshape(tensor.get(), shape.values, shape.count, &view);
-  if (status == DEVMAT_ERROR_UNSUPPORTED && !tensor.has(DEVMAT_CONTIGUOUS)) {
+  if (status == DEVMAT_ERROR_UNSUPPORTED && !tensor.has(DEVMAT_TENSOR_CONTIGUOUS)) {
     return reshaped(Call(tensor.get()).make(devmat_tensor_contiguous, tensor.get()), shape);
   }
   check(status);

@@ -91,7 +91,7 @@ def test_the_extension_covers_the_c_interface() -> None:
         "load",
         "file_find",
         "group_device",
-        "group_num_devices",
+        "group_device_count",
         "model_layer",
         "model_layer_count",
         "status_name",

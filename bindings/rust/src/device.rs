@@ -141,7 +141,7 @@ impl FromStr for Device {
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: any value is allowed, and the result is ours.
-        f.pad(unsafe { string(|out| sys::devmat_device_format(self.0, out)) }.as_deref().unwrap_or("invalid"))
+        f.pad(unsafe { string(|out| sys::devmat_device_to_string(self.0, out)) }.as_deref().unwrap_or("invalid"))
     }
 }
 

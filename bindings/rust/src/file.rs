@@ -82,13 +82,13 @@ impl<'a> File<'a> {
         let file = self.handle.raw;
         // SAFETY: strings and arrays live as long as the file.
         unsafe {
-            (0..sys::devmat_file_count(file)).map(move |i| Entry {
-                name: text(sys::devmat_file_name(file, i)).unwrap_or_default(),
-                dtype: Some(sys::devmat_file_dtype(file, i)).filter(|code| *code != 0).map(DType::from_code),
-                stored_dtype: text(sys::devmat_file_stored_dtype(file, i)).unwrap_or_default(),
-                shape: array(sys::devmat_file_shape(file, i), sys::devmat_file_ndim(file, i) as usize),
-                bytes: sys::devmat_file_bytes(file, i),
-                problem: text(sys::devmat_file_problem(file, i)),
+            (0..sys::devmat_file_tensor_count(file)).map(move |i| Entry {
+                name: text(sys::devmat_file_tensor_name(file, i)).unwrap_or_default(),
+                dtype: Some(sys::devmat_file_tensor_dtype(file, i)).filter(|code| *code != 0).map(DType::from_code),
+                stored_dtype: text(sys::devmat_file_tensor_stored_dtype(file, i)).unwrap_or_default(),
+                shape: array(sys::devmat_file_tensor_shape(file, i), sys::devmat_file_tensor_ndim(file, i) as usize),
+                bytes: sys::devmat_file_tensor_bytes(file, i),
+                problem: text(sys::devmat_file_tensor_problem(file, i)),
             })
         }
     }
@@ -125,7 +125,7 @@ impl<'a> File<'a> {
         let count = count(&tensors)?;
         // SAFETY: the array has that length. Without problems, each result is a tensor, and ours.
         unsafe {
-            check(sys::devmat_file_load_all(self.handle.raw, device.0, work.stream(), tensors.as_mut_ptr(), count))?;
+            check(sys::devmat_file_load_all(self.handle.raw, count, device.0, work.stream(), tensors.as_mut_ptr()))?;
             Ok(self.entries().zip(tensors).map(|(entry, raw)| (entry.name.into(), work.adopt(raw, None))).collect())
         }
     }
@@ -170,7 +170,7 @@ pub fn save_named(
         compress: how.compress.into(),
         metadata_keys: keys.pointers.as_ptr(),
         metadata_values: values.pointers.as_ptr(),
-        metadata_count: crate::ffi::count(how.metadata)?.into(),
+        metadata_count: crate::ffi::count(how.metadata)?,
     });
     let uses = tensors.iter().map(|(_, tensor)| tensor.read());
     run!(uses, stream, devmat_save_named(path.as_ptr(), names.pointers.as_ptr(), raw.as_ptr(), count, &options))

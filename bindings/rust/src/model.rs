@@ -44,7 +44,7 @@ impl Layer {
             Self::GeluTanh => of(sys::DEVMAT_LAYER_GELU_TANH),
             Self::Tanh => of(sys::DEVMAT_LAYER_TANH),
             Self::Sigmoid => of(sys::DEVMAT_LAYER_SIGMOID),
-            Self::LayerNorm { size, epsilon } => Options { inputs: size, epsilon, ..of(sys::DEVMAT_LAYER_NORM) },
+            Self::LayerNorm { size, epsilon } => Options { inputs: size, epsilon, ..of(sys::DEVMAT_LAYER_LAYER_NORM) },
             Self::Dropout { probability } => Options { probability, ..of(sys::DEVMAT_LAYER_DROPOUT) },
             Self::Flatten => of(sys::DEVMAT_LAYER_FLATTEN),
         }
@@ -54,9 +54,9 @@ impl Layer {
 codes! {
     /// How a linear layer's parameters are drawn.
     Initializer {
-        Default = DEVMAT_INIT_DEFAULT,
-        Xavier = DEVMAT_INIT_XAVIER,
-        Kaiming = DEVMAT_INIT_KAIMING,
+        Default = DEVMAT_INITIALIZER_DEFAULT,
+        Xavier = DEVMAT_INITIALIZER_XAVIER,
+        Kaiming = DEVMAT_INITIALIZER_KAIMING,
     }
 }
 
@@ -192,7 +192,7 @@ impl Model {
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // SAFETY: the handle is live, and the result is ours.
-        match unsafe { string(|out| sys::devmat_model_format(self.raw(), out)) } {
+        match unsafe { string(|out| sys::devmat_model_to_string(self.raw(), out)) } {
             Ok(text) => f.write_str(&text),
             Err(error) => write!(f, "Model <{error}>"),
         }

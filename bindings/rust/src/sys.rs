@@ -7,10 +7,18 @@ use std::ffi::{c_char, c_void};
 pub type devmat_status = i32;
 pub type devmat_device = u32;
 pub type devmat_dtype = i32;
+pub type devmat_access = i32;
 pub type devmat_unary_op = i32;
 pub type devmat_binary_op = i32;
+pub type devmat_format = i32;
 pub type devmat_activation = i32;
+pub type devmat_layer_kind = i32;
+pub type devmat_initializer = i32;
+pub type devmat_parameter_part = i32;
 pub type devmat_reduce_op = i32;
+pub type devmat_loss_kind = i32;
+pub type devmat_optimizer_kind = i32;
+pub type devmat_progress_event = i32;
 
 pub const DEVMAT_OK: devmat_status = 0;
 pub const DEVMAT_ERROR_INVALID_ARGUMENT: devmat_status = 1;
@@ -46,10 +54,10 @@ pub const DEVMAT_UINT64: devmat_dtype = 12;
 pub const DEVMAT_BOOL: devmat_dtype = 13;
 pub const DEVMAT_MAX_DIMS: i32 = 8;
 pub const DEVMAT_READ_ONLY: u32 = 1;
-pub const DEVMAT_CONTIGUOUS: u32 = 2;
-pub const DEVMAT_PINNED: u32 = 4;
-pub const DEVMAT_ACCESS_READ: i32 = 1;
-pub const DEVMAT_ACCESS_WRITE: i32 = 2;
+pub const DEVMAT_TENSOR_CONTIGUOUS: u32 = 2;
+pub const DEVMAT_TENSOR_PINNED: u32 = 4;
+pub const DEVMAT_ACCESS_READ: devmat_access = 1;
+pub const DEVMAT_ACCESS_WRITE: devmat_access = 2;
 pub const DEVMAT_DLPACK_NO_SYNC: u32 = 1;
 pub const DEVMAT_UNARY_NEGATE: devmat_unary_op = 1;
 pub const DEVMAT_UNARY_ABS: devmat_unary_op = 2;
@@ -74,32 +82,32 @@ pub const DEVMAT_BINARY_LESS: devmat_binary_op = 10;
 pub const DEVMAT_BINARY_LESS_EQUAL: devmat_binary_op = 11;
 pub const DEVMAT_BINARY_GREATER: devmat_binary_op = 12;
 pub const DEVMAT_BINARY_GREATER_EQUAL: devmat_binary_op = 13;
-pub const DEVMAT_FORMAT_NPY: i32 = 1;
-pub const DEVMAT_FORMAT_NPZ: i32 = 2;
-pub const DEVMAT_FORMAT_SAFETENSORS: i32 = 3;
+pub const DEVMAT_FORMAT_NPY: devmat_format = 1;
+pub const DEVMAT_FORMAT_NPZ: devmat_format = 2;
+pub const DEVMAT_FORMAT_SAFETENSORS: devmat_format = 3;
 pub const DEVMAT_GROUP_NO_NCCL: u32 = 1;
 pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
 pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
 pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
 pub const DEVMAT_ACTIVATION_GELU_TANH: devmat_activation = 3;
-pub const DEVMAT_LAYER_SEQUENTIAL: i32 = 1;
-pub const DEVMAT_LAYER_LINEAR: i32 = 2;
-pub const DEVMAT_LAYER_LAZY_LINEAR: i32 = 3;
-pub const DEVMAT_LAYER_RELU: i32 = 4;
-pub const DEVMAT_LAYER_GELU: i32 = 5;
-pub const DEVMAT_LAYER_GELU_TANH: i32 = 6;
-pub const DEVMAT_LAYER_TANH: i32 = 7;
-pub const DEVMAT_LAYER_SIGMOID: i32 = 8;
-pub const DEVMAT_LAYER_NORM: i32 = 9;
-pub const DEVMAT_LAYER_DROPOUT: i32 = 10;
-pub const DEVMAT_LAYER_FLATTEN: i32 = 11;
-pub const DEVMAT_INIT_DEFAULT: i32 = 0;
-pub const DEVMAT_INIT_XAVIER: i32 = 1;
-pub const DEVMAT_INIT_KAIMING: i32 = 2;
-pub const DEVMAT_PARAMETER_VALUE: i32 = 0;
-pub const DEVMAT_PARAMETER_GRADIENT: i32 = 1;
-pub const DEVMAT_PARAMETER_FIRST_MOMENT: i32 = 2;
-pub const DEVMAT_PARAMETER_SECOND_MOMENT: i32 = 3;
+pub const DEVMAT_LAYER_SEQUENTIAL: devmat_layer_kind = 1;
+pub const DEVMAT_LAYER_LINEAR: devmat_layer_kind = 2;
+pub const DEVMAT_LAYER_LAZY_LINEAR: devmat_layer_kind = 3;
+pub const DEVMAT_LAYER_RELU: devmat_layer_kind = 4;
+pub const DEVMAT_LAYER_GELU: devmat_layer_kind = 5;
+pub const DEVMAT_LAYER_GELU_TANH: devmat_layer_kind = 6;
+pub const DEVMAT_LAYER_TANH: devmat_layer_kind = 7;
+pub const DEVMAT_LAYER_SIGMOID: devmat_layer_kind = 8;
+pub const DEVMAT_LAYER_LAYER_NORM: devmat_layer_kind = 9;
+pub const DEVMAT_LAYER_DROPOUT: devmat_layer_kind = 10;
+pub const DEVMAT_LAYER_FLATTEN: devmat_layer_kind = 11;
+pub const DEVMAT_INITIALIZER_DEFAULT: devmat_initializer = 0;
+pub const DEVMAT_INITIALIZER_XAVIER: devmat_initializer = 1;
+pub const DEVMAT_INITIALIZER_KAIMING: devmat_initializer = 2;
+pub const DEVMAT_PARAMETER_VALUE: devmat_parameter_part = 0;
+pub const DEVMAT_PARAMETER_GRADIENT: devmat_parameter_part = 1;
+pub const DEVMAT_PARAMETER_FIRST_MOMENT: devmat_parameter_part = 2;
+pub const DEVMAT_PARAMETER_SECOND_MOMENT: devmat_parameter_part = 3;
 pub const DEVMAT_LOAD_CAST: u32 = 1;
 pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
 pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
@@ -108,18 +116,18 @@ pub const DEVMAT_REDUCE_MAX: devmat_reduce_op = 4;
 pub const DEVMAT_REDUCE_ARGMIN: devmat_reduce_op = 5;
 pub const DEVMAT_REDUCE_ARGMAX: devmat_reduce_op = 6;
 pub const DEVMAT_REDUCE_NORM: devmat_reduce_op = 7;
-pub const DEVMAT_KEEP_DIMS: u32 = 1;
-pub const DEVMAT_SMALLEST: u32 = 1;
+pub const DEVMAT_REDUCE_KEEP_DIMS: u32 = 1;
+pub const DEVMAT_TOP_K_SMALLEST: u32 = 1;
 pub const DEVMAT_STREAM_TF32: u32 = 1;
-pub const DEVMAT_LOSS_CROSS_ENTROPY: i32 = 1;
-pub const DEVMAT_LOSS_MSE: i32 = 2;
-pub const DEVMAT_ACCUMULATE: u32 = 1;
-pub const DEVMAT_OPTIMIZER_SGD: i32 = 1;
-pub const DEVMAT_OPTIMIZER_ADAM: i32 = 2;
-pub const DEVMAT_OPTIMIZER_ADAMW: i32 = 3;
-pub const DEVMAT_PROGRESS_STEP: i32 = 1;
-pub const DEVMAT_PROGRESS_VALIDATION: i32 = 2;
-pub const DEVMAT_PROGRESS_EPOCH: i32 = 3;
+pub const DEVMAT_LOSS_CROSS_ENTROPY: devmat_loss_kind = 1;
+pub const DEVMAT_LOSS_MSE: devmat_loss_kind = 2;
+pub const DEVMAT_BACKWARD_ACCUMULATE: u32 = 1;
+pub const DEVMAT_OPTIMIZER_SGD: devmat_optimizer_kind = 1;
+pub const DEVMAT_OPTIMIZER_ADAM: devmat_optimizer_kind = 2;
+pub const DEVMAT_OPTIMIZER_ADAMW: devmat_optimizer_kind = 3;
+pub const DEVMAT_PROGRESS_STEP: devmat_progress_event = 1;
+pub const DEVMAT_PROGRESS_VALIDATION: devmat_progress_event = 2;
+pub const DEVMAT_PROGRESS_EPOCH: devmat_progress_event = 3;
 
 #[repr(C)]
 #[derive(Debug)]
@@ -145,11 +153,12 @@ pub struct devmat_file { _opaque: [u8; 0] }
 #[derive(Clone, Copy, Debug)]
 pub struct devmat_save_options {
     pub struct_size: usize,
-    pub format: i32,
+    pub format: devmat_format,
     pub compress: i32,
     pub metadata_keys: *const *const c_char,
     pub metadata_values: *const *const c_char,
-    pub metadata_count: i64,
+    pub metadata_count: i32,
+    pub reserved: u32,
 }
 
 #[repr(C)]
@@ -196,7 +205,7 @@ pub struct devmat_model { _opaque: [u8; 0] }
 #[derive(Clone, Copy, Debug)]
 pub struct devmat_layer_options {
     pub struct_size: usize,
-    pub kind: i32,
+    pub kind: devmat_layer_kind,
     pub device: devmat_device,
     pub dtype: devmat_dtype,
     pub no_bias: i32,
@@ -205,7 +214,8 @@ pub struct devmat_layer_options {
     pub probability: f64,
     pub epsilon: f64,
     pub seed: u64,
-    pub initializer: i64,
+    pub initializer: devmat_initializer,
+    pub reserved: u32,
 }
 
 #[repr(C)]
@@ -216,7 +226,8 @@ pub struct devmat_event { _opaque: [u8; 0] }
 #[derive(Clone, Copy, Debug)]
 pub struct devmat_optimizer {
     pub struct_size: usize,
-    pub kind: i64,
+    pub kind: devmat_optimizer_kind,
+    pub reserved: u32,
     pub learning_rate: f64,
     pub weight_decay: f64,
     pub momentum: f64,
@@ -248,13 +259,14 @@ pub struct devmat_data {
     pub y: *const devmat_tensor,
     pub batch: Option<unsafe extern "C" fn(context: *mut c_void, epoch: i32, index: i64, x: *mut *mut devmat_tensor, y: *mut *mut devmat_tensor) -> devmat_status>,
     pub context: *mut c_void,
+    pub describe: Option<unsafe extern "C" fn(context: *mut c_void, status: devmat_status) -> *const c_char>,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct devmat_progress {
     pub struct_size: usize,
-    pub event: i32,
+    pub event: devmat_progress_event,
     pub epoch: i32,
     pub done: i64,
     pub batches: i64,
@@ -268,9 +280,10 @@ pub struct devmat_fit_options {
     pub validation: *const devmat_data,
     pub optimizer: *const devmat_optimizer,
     pub batch_size: i64,
-    pub loss: i32,
+    pub loss: devmat_loss_kind,
     pub no_shuffle: i32,
-    pub resume: i64,
+    pub resume: i32,
+    pub reserved: u32,
     pub progress: Option<unsafe extern "C" fn(context: *mut c_void, progress: *const devmat_progress) -> i32>,
     pub context: *mut c_void,
 }
@@ -291,7 +304,7 @@ unsafe extern "C" {
     pub fn devmat_default_device() -> devmat_device;
     pub fn devmat_set_default_device(device: devmat_device) -> devmat_status;
     pub fn devmat_device_parse(text: *const c_char, out: *mut devmat_device) -> devmat_status;
-    pub fn devmat_device_format(device: devmat_device, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_device_to_string(device: devmat_device, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_device_index(device: devmat_device) -> i32;
     pub fn devmat_device_get_int(device: devmat_device, key: *const c_char, out: *mut i64) -> devmat_status;
     pub fn devmat_device_get_text(device: devmat_device, key: *const c_char, out: *mut *mut c_char) -> devmat_status;
@@ -319,7 +332,7 @@ unsafe extern "C" {
     pub fn devmat_tensor_shape(t: *const devmat_tensor) -> *const i64;
     pub fn devmat_tensor_strides(t: *const devmat_tensor) -> *const i64;
     pub fn devmat_tensor_data(t: *const devmat_tensor) -> *mut c_void;
-    pub fn devmat_tensor_access(t: *const devmat_tensor, access: i32, stream: *mut devmat_stream, out: *mut *mut c_void) -> devmat_status;
+    pub fn devmat_tensor_access(t: *const devmat_tensor, access: devmat_access, stream: *mut devmat_stream, out: *mut *mut c_void) -> devmat_status;
     pub fn devmat_tensor_from_dlpack(managed: *mut DLManagedTensorVersioned, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_from_dlpack_legacy(managed: *mut DLManagedTensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_to_dlpack(t: *const devmat_tensor, flags: u32, stream: *mut devmat_stream, out: *mut *mut DLManagedTensorVersioned) -> devmat_status;
@@ -342,21 +355,21 @@ unsafe extern "C" {
     pub fn devmat_file_open(path: *const c_char, out: *mut *mut devmat_file) -> devmat_status;
     pub fn devmat_file_open_memory(data: *const c_void, bytes: usize, out: *mut *mut devmat_file) -> devmat_status;
     pub fn devmat_file_release(file: *mut devmat_file);
-    pub fn devmat_file_format(file: *const devmat_file) -> i32;
-    pub fn devmat_file_count(file: *const devmat_file) -> i32;
-    pub fn devmat_file_name(file: *const devmat_file, index: i32) -> *const c_char;
-    pub fn devmat_file_dtype(file: *const devmat_file, index: i32) -> devmat_dtype;
-    pub fn devmat_file_stored_dtype(file: *const devmat_file, index: i32) -> *const c_char;
-    pub fn devmat_file_ndim(file: *const devmat_file, index: i32) -> i32;
-    pub fn devmat_file_shape(file: *const devmat_file, index: i32) -> *const i64;
-    pub fn devmat_file_bytes(file: *const devmat_file, index: i32) -> i64;
-    pub fn devmat_file_problem(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_format(file: *const devmat_file) -> devmat_format;
+    pub fn devmat_file_tensor_count(file: *const devmat_file) -> i32;
+    pub fn devmat_file_tensor_name(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_tensor_dtype(file: *const devmat_file, index: i32) -> devmat_dtype;
+    pub fn devmat_file_tensor_stored_dtype(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_tensor_ndim(file: *const devmat_file, index: i32) -> i32;
+    pub fn devmat_file_tensor_shape(file: *const devmat_file, index: i32) -> *const i64;
+    pub fn devmat_file_tensor_bytes(file: *const devmat_file, index: i32) -> i64;
+    pub fn devmat_file_tensor_problem(file: *const devmat_file, index: i32) -> *const c_char;
     pub fn devmat_file_metadata_count(file: *const devmat_file) -> i32;
     pub fn devmat_file_metadata_key(file: *const devmat_file, index: i32) -> *const c_char;
     pub fn devmat_file_metadata_value(file: *const devmat_file, index: i32) -> *const c_char;
     pub fn devmat_file_find(file: *const devmat_file, name: *const c_char, out: *mut i32) -> devmat_status;
     pub fn devmat_file_load(file: *const devmat_file, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_file_load_all(file: *const devmat_file, device: devmat_device, stream: *mut devmat_stream, tensors: *mut *mut devmat_tensor, count: i32) -> devmat_status;
+    pub fn devmat_file_load_all(file: *const devmat_file, count: i32, device: devmat_device, stream: *mut devmat_stream, tensors: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_save(path: *const c_char, t: *const devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_save_named(path: *const c_char, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, options: *const devmat_save_options, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_concatenate(tensors: *const *const devmat_tensor, count: i32, axis: i32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
@@ -371,11 +384,11 @@ unsafe extern "C" {
     pub fn devmat_group_release(group: *mut devmat_group);
     pub fn devmat_group_rank(group: *const devmat_group) -> i32;
     pub fn devmat_group_size(group: *const devmat_group) -> i32;
-    pub fn devmat_group_num_devices(group: *const devmat_group) -> i32;
+    pub fn devmat_group_device_count(group: *const devmat_group) -> i32;
     pub fn devmat_group_device(group: *const devmat_group, index: i32) -> devmat_device;
     pub fn devmat_group_transport(group: *const devmat_group) -> *const c_char;
-    pub fn devmat_group_all_reduce(group: *mut devmat_group, tensors: *const *mut devmat_tensor, streams: *const *mut devmat_stream, count: i32) -> devmat_status;
-    pub fn devmat_group_broadcast(group: *mut devmat_group, tensors: *const *mut devmat_tensor, streams: *const *mut devmat_stream, count: i32, root: i32) -> devmat_status;
+    pub fn devmat_group_all_reduce(group: *mut devmat_group, tensors: *const *mut devmat_tensor, count: i32, streams: *const *mut devmat_stream) -> devmat_status;
+    pub fn devmat_group_broadcast(group: *mut devmat_group, tensors: *const *mut devmat_tensor, count: i32, root: i32, streams: *const *mut devmat_stream) -> devmat_status;
     pub fn devmat_group_abort(group: *mut devmat_group);
     pub fn devmat_linear(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_linear_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
@@ -394,16 +407,16 @@ unsafe extern "C" {
     pub fn devmat_model_append(model: *mut devmat_model, name: *const c_char, layer: *mut devmat_model) -> devmat_status;
     pub fn devmat_model_layer_count(model: *const devmat_model, out: *mut i32) -> devmat_status;
     pub fn devmat_model_layer(model: *const devmat_model, index: i32, out: *mut *mut devmat_model) -> devmat_status;
-    pub fn devmat_model_format(model: *const devmat_model, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_model_to_string(model: *const devmat_model, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_model_device(model: *const devmat_model, out: *mut devmat_device) -> devmat_status;
     pub fn devmat_model_to(model: *mut devmat_model, device: devmat_device, dtype: devmat_dtype, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_model_initialize(model: *mut devmat_model, initializer: i32, seed: u64, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_model_predict(model: *mut devmat_model, x: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_initialize(model: *mut devmat_model, initializer: devmat_initializer, seed: u64, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_model_predict(model: *const devmat_model, x: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_parameter_count(model: *const devmat_model, out: *mut i32) -> devmat_status;
     pub fn devmat_model_parameter_name(model: *const devmat_model, index: i32, out: *mut *mut c_char) -> devmat_status;
-    pub fn devmat_model_parameter(model: *const devmat_model, name: *const c_char, which: i32, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_model_parameter(model: *const devmat_model, name: *const c_char, part: devmat_parameter_part, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_load_state(model: *mut devmat_model, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, flags: u32, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_tensor_format(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
+    pub fn devmat_tensor_to_string(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_reduce(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_reduce_into(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_softmax(x: *const devmat_tensor, axis: i32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
@@ -435,9 +448,10 @@ unsafe extern "C" {
     pub fn devmat_event_query(event: *const devmat_event, out: *mut i32) -> devmat_status;
     pub fn devmat_event_elapsed(start: *const devmat_event, end: *const devmat_event, out: *mut f64) -> devmat_status;
     pub fn devmat_model_forward(model: *mut devmat_model, x: *const devmat_tensor, seed: u64, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_loss(loss: i32, output: *const devmat_tensor, target: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor, gradient: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_loss(loss: devmat_loss_kind, output: *const devmat_tensor, target: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor, gradient: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_backward(model: *mut devmat_model, gradient: *const devmat_tensor, flags: u32, stream: *mut devmat_stream, input_gradient: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_clip_gradients(model: *mut devmat_model, max_norm: f64, stream: *mut devmat_stream, norm: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_optimizer_init(kind: devmat_optimizer_kind, learning_rate: f64, struct_size: usize, out: *mut devmat_optimizer) -> devmat_status;
     pub fn devmat_model_step(model: *mut devmat_model, optimizer: *const devmat_optimizer, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_model_reset_optimizer(model: *mut devmat_model) -> devmat_status;
     pub fn devmat_trainer_create(options: *const devmat_trainer_options, out: *mut *mut devmat_trainer) -> devmat_status;

@@ -106,7 +106,7 @@ impl Tensor {
     pub fn format(&self, stream: Option<&Stream>) -> Result<String> {
         let work = Work::new([self.read()], stream)?;
         // SAFETY: the memory is claimed, and the result is ours.
-        unsafe { string(|out| sys::devmat_tensor_format(self.as_raw(), work.stream(), out)) }
+        unsafe { string(|out| sys::devmat_tensor_to_string(self.as_raw(), work.stream(), out)) }
     }
 }
 
@@ -145,7 +145,7 @@ impl Tensor {
 
     /// Whether it is row-major, without gaps.
     pub fn is_contiguous(&self) -> bool {
-        self.has(sys::DEVMAT_CONTIGUOUS)
+        self.has(sys::DEVMAT_TENSOR_CONTIGUOUS)
     }
 
     /// Whether writes are refused.
@@ -155,7 +155,7 @@ impl Tensor {
 
     /// Whether it is in pinned host memory.
     pub fn is_pinned(&self) -> bool {
-        self.has(sys::DEVMAT_PINNED)
+        self.has(sys::DEVMAT_TENSOR_PINNED)
     }
 
     fn has(&self, flag: u32) -> bool {

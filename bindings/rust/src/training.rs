@@ -43,21 +43,27 @@ impl Loss {
 pub struct Optimizer(pub(crate) sys::devmat_optimizer);
 
 impl Optimizer {
+    fn with_defaults(kind: sys::devmat_optimizer_kind, learning_rate: f64) -> Self {
+        let mut settings = options!(devmat_optimizer {});
+        // SAFETY: the struct has that size.
+        check(unsafe { sys::devmat_optimizer_init(kind, learning_rate, settings.struct_size, &mut settings) })
+            .expect("the kind and the size are right");
+        Self(settings)
+    }
+
     /// Stochastic gradient descent.
     pub fn sgd(learning_rate: f64) -> Self {
-        Self(options!(devmat_optimizer { kind: sys::DEVMAT_OPTIMIZER_SGD as _, learning_rate: learning_rate }))
+        Self::with_defaults(sys::DEVMAT_OPTIMIZER_SGD, learning_rate)
     }
 
     /// Adam.
     pub fn adam(learning_rate: f64) -> Self {
-        let plain = options!(devmat_optimizer { kind: sys::DEVMAT_OPTIMIZER_ADAM as _, learning_rate: learning_rate });
-        Self(plain).betas(0.9, 0.999).epsilon(1e-8)
+        Self::with_defaults(sys::DEVMAT_OPTIMIZER_ADAM, learning_rate)
     }
 
     /// Adam with a weight decay of 0.01, which shrinks the weights directly.
     pub fn adamw(learning_rate: f64) -> Self {
-        Self(sys::devmat_optimizer { kind: sys::DEVMAT_OPTIMIZER_ADAMW as _, ..Self::adam(learning_rate).0 })
-            .weight_decay(0.01)
+        Self::with_defaults(sys::DEVMAT_OPTIMIZER_ADAMW, learning_rate)
     }
 
     /// For any of the three.
@@ -96,7 +102,7 @@ impl Model {
     /// adds to them.
     pub fn backward(&mut self, gradient: &Tensor, accumulate: bool, stream: Option<&Stream>) -> Result<()> {
         let work = Work::new(self.kept.iter().cloned().chain([self.written(), gradient.read()]), stream)?;
-        let flags = flag(accumulate, sys::DEVMAT_ACCUMULATE);
+        let flags = flag(accumulate, sys::DEVMAT_BACKWARD_ACCUMULATE);
         // SAFETY: the memory is claimed.
         check(unsafe { sys::devmat_model_backward(self.raw(), gradient.as_raw(), flags, work.stream(), null_mut()) })
     }

@@ -23,7 +23,7 @@ class Device {
   devmat_device handle() const noexcept { return handle_; }
   bool is_gpu() const noexcept { return index() >= 0; }
   int32_t index() const noexcept { return devmat_device_index(handle_); }
-  std::string str() const { return detail::call_for_text(devmat_device_format, handle_); }
+  std::string str() const { return detail::call_for_text(devmat_device_to_string, handle_); }
 
   int64_t get_int(const char* key) const { return detail::call<int64_t>(devmat_device_get_int, handle_, key); }
   std::string get_text(const char* key) const { return detail::call_for_text(devmat_device_get_text, handle_, key); }

@@ -27,6 +27,14 @@ inline void check(devmat_status status) {
 
 namespace detail {
 
+// One of the C interface's structs, with 0 in every field but its size.
+template <class Struct>
+Struct blank() noexcept {
+  Struct made{};
+  made.struct_size = sizeof(made);
+  return made;
+}
+
 // Calls a C function whose last argument is its result.
 template <class Result, class Function, class... Args>
 Result call(Function function, Args... args) {

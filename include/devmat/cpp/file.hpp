@@ -8,7 +8,7 @@
 namespace devmat {
 inline namespace v1 {
 
-enum class Format : int32_t {
+enum class Format : devmat_format {
   npy = DEVMAT_FORMAT_NPY,
   npz = DEVMAT_FORMAT_NPZ,
   safetensors = DEVMAT_FORMAT_SAFETENSORS,
@@ -63,15 +63,15 @@ class File {
 
   std::vector<FileEntry> entries() const {
     std::vector<FileEntry> list;
-    for (int32_t i = 0; i < devmat_file_count(handle()); ++i) {
+    for (int32_t i = 0; i < devmat_file_tensor_count(handle()); ++i) {
       FileEntry& entry = list.emplace_back();
-      entry.name = devmat_file_name(handle(), i);
-      if (const devmat_dtype dtype = devmat_file_dtype(handle(), i)) entry.dtype = static_cast<DType>(dtype);
-      entry.stored_dtype = devmat_file_stored_dtype(handle(), i);
-      entry.shape.assign(devmat_file_shape(handle(), i),
-                         devmat_file_shape(handle(), i) + devmat_file_ndim(handle(), i));
-      entry.bytes = devmat_file_bytes(handle(), i);
-      if (const char* problem = devmat_file_problem(handle(), i)) entry.problem = problem;
+      entry.name = devmat_file_tensor_name(handle(), i);
+      if (const devmat_dtype dtype = devmat_file_tensor_dtype(handle(), i)) entry.dtype = static_cast<DType>(dtype);
+      entry.stored_dtype = devmat_file_tensor_stored_dtype(handle(), i);
+      entry.shape.assign(devmat_file_tensor_shape(handle(), i),
+                         devmat_file_tensor_shape(handle(), i) + devmat_file_tensor_ndim(handle(), i));
+      entry.bytes = devmat_file_tensor_bytes(handle(), i);
+      if (const char* problem = devmat_file_tensor_problem(handle(), i)) entry.problem = problem;
     }
     return list;
   }
@@ -90,14 +90,14 @@ class File {
 
   // Leaves out the entries that have a problem.
   NamedTensors load_all(Device device = default_device(), const Stream& stream = {}) const {
-    std::vector<devmat_tensor*> handles(static_cast<size_t>(devmat_file_count(handle())));
+    std::vector<devmat_tensor*> handles(static_cast<size_t>(devmat_file_tensor_count(handle())));
     std::vector<Tensor> owners(handles.size());
-    check(devmat_file_load_all(handle(), device.handle(), stream.handle(), handles.data(), detail::length(handles)));
+    check(devmat_file_load_all(handle(), detail::length(handles), device.handle(), stream.handle(), handles.data()));
     std::transform(handles.begin(), handles.end(), owners.begin(), Tensor::adopt);
     NamedTensors tensors;
     int32_t index = 0;
     for (Tensor& tensor : owners) {
-      const char* name = devmat_file_name(handle(), index++);
+      const char* name = devmat_file_tensor_name(handle(), index++);
       if (tensor.handle() != nullptr) tensors.emplace(name, std::move(tensor));
     }
     return tensors;
@@ -132,12 +132,12 @@ inline void save_named(const std::string& path, const NamedTensors& tensors, con
     keys.push_back(detail::c_string(key));
     values.push_back(detail::c_string(value));
   }
-  const devmat_save_options settings{sizeof(settings),
-                                     static_cast<int32_t>(options.format.value_or(Format{})),
-                                     options.compress ? 1 : 0,
-                                     keys.data(),
-                                     values.data(),
-                                     detail::length(keys)};
+  auto settings = detail::blank<devmat_save_options>();
+  settings.format = static_cast<devmat_format>(options.format.value_or(Format{}));
+  settings.compress = options.compress ? 1 : 0;
+  settings.metadata_keys = keys.data();
+  settings.metadata_values = values.data();
+  settings.metadata_count = detail::length(keys);
   check(devmat_save_named(detail::c_string(path), names.data(), handles.data(), detail::length(names), &settings,
                           stream.handle()));
 }

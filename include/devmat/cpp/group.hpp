@@ -28,7 +28,7 @@ class Group {
   int32_t size() const noexcept { return devmat_group_size(handle()); }
   std::string transport() const { return devmat_group_transport(handle()); }
   std::vector<Device> devices() const {
-    std::vector<Device> all(static_cast<size_t>(devmat_group_num_devices(handle())), cpu());
+    std::vector<Device> all(static_cast<size_t>(devmat_group_device_count(handle())), cpu());
     for (size_t i = 0; i < all.size(); ++i) all[i] = Device(devmat_group_device(handle(), static_cast<int32_t>(i)));
     return all;
   }
@@ -66,8 +66,8 @@ class Group {
                                                      std::to_string(streams.size()) +
                                                      " stream(s); pass one for each, or none");
     }
-    check(function(handle(), handles(tensors).data(), streams.empty() ? nullptr : handles(streams).data(),
-                   detail::length(tensors), rest...));
+    check(function(handle(), handles(tensors).data(), detail::length(tensors), rest...,
+                   streams.empty() ? nullptr : handles(streams).data()));
   }
 
   std::shared_ptr<devmat_group> handle_;

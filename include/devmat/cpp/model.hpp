@@ -10,26 +10,29 @@ inline namespace v1 {
 // The settings of an optimiser, with PyTorch's defaults: optim::SGD(0.1, 0.9).
 namespace optim {
 
+inline devmat_optimizer of_kind(devmat_optimizer_kind kind, double learning_rate) {
+  return detail::call<devmat_optimizer>(devmat_optimizer_init, kind, learning_rate, sizeof(devmat_optimizer));
+}
 inline devmat_optimizer SGD(double learning_rate, double momentum = 0, double weight_decay = 0) {
-  devmat_optimizer optimizer = DEVMAT_SGD(learning_rate);
+  devmat_optimizer optimizer = of_kind(DEVMAT_OPTIMIZER_SGD, learning_rate);
   optimizer.momentum = momentum;
   optimizer.weight_decay = weight_decay;
   return optimizer;
 }
-inline devmat_optimizer Adam(double learning_rate = 1e-3) { return DEVMAT_ADAM(learning_rate); }
-inline devmat_optimizer AdamW(double learning_rate = 1e-3) { return DEVMAT_ADAMW(learning_rate); }
+inline devmat_optimizer Adam(double learning_rate = 1e-3) { return of_kind(DEVMAT_OPTIMIZER_ADAM, learning_rate); }
+inline devmat_optimizer AdamW(double learning_rate = 1e-3) { return of_kind(DEVMAT_OPTIMIZER_ADAMW, learning_rate); }
 
 }  // namespace optim
 
 // devmat/model.h and devmat/training.h document each call.
 namespace nn {
 
-enum class Init : int32_t {
-  standard = DEVMAT_INIT_DEFAULT,
-  xavier = DEVMAT_INIT_XAVIER,
-  kaiming = DEVMAT_INIT_KAIMING
+enum class Init : devmat_initializer {
+  standard = DEVMAT_INITIALIZER_DEFAULT,
+  xavier = DEVMAT_INITIALIZER_XAVIER,
+  kaiming = DEVMAT_INITIALIZER_KAIMING
 };
-enum class Loss : int32_t { cross_entropy = DEVMAT_LOSS_CROSS_ENTROPY, mse = DEVMAT_LOSS_MSE };
+enum class Loss : devmat_loss_kind { cross_entropy = DEVMAT_LOSS_CROSS_ENTROPY, mse = DEVMAT_LOSS_MSE };
 
 // A layer or a sequence of them. Copies share one model, and a const Model can be changed, as with Tensor.
 class Model {
@@ -39,7 +42,7 @@ class Model {
 
   devmat_model* handle() const noexcept { return handle_.get(); }
   Device device() const { return Device(detail::call<devmat_device>(devmat_model_device, handle())); }
-  std::string str() const { return detail::call_for_text(devmat_model_format, handle()); }
+  std::string str() const { return detail::call_for_text(devmat_model_to_string, handle()); }
   friend std::ostream& operator<<(std::ostream& out, const Model& model) { return out << model.str(); }
 
   int32_t size() const { return detail::call<int32_t>(devmat_model_layer_count, handle()); }
@@ -57,7 +60,7 @@ class Model {
     return then(devmat_model_to(handle(), where.handle(), code(dtype), stream.handle()));
   }
   Model initialize(uint64_t seed, Init init = Init::standard, const Stream& stream = {}) const {
-    return then(devmat_model_initialize(handle(), static_cast<int32_t>(init), seed, stream.handle()));
+    return then(devmat_model_initialize(handle(), static_cast<devmat_initializer>(init), seed, stream.handle()));
   }
 
   Tensor operator()(const Tensor& x, const Stream& stream = {}) const {
@@ -70,8 +73,8 @@ class Model {
     for (std::string& name : names) name = detail::call_for_text(devmat_model_parameter_name, handle(), index++);
     return names;
   }
-  Tensor parameter(const std::string& name, int32_t which = DEVMAT_PARAMETER_VALUE) const {
-    return Tensor::from_call(devmat_model_parameter, handle(), detail::c_string(name), which);
+  Tensor parameter(const std::string& name, devmat_parameter_part part = DEVMAT_PARAMETER_VALUE) const {
+    return Tensor::from_call(devmat_model_parameter, handle(), detail::c_string(name), part);
   }
   Tensor gradient(const std::string& name) const { return parameter(name, DEVMAT_PARAMETER_GRADIENT); }
 
@@ -125,24 +128,23 @@ struct LossAndGradient {
 inline LossAndGradient loss(Loss kind, const Tensor& output, const Tensor& target, const Stream& stream = {}) {
   devmat_tensor* value = nullptr;
   devmat_tensor* gradient = nullptr;
-  check(devmat_loss(static_cast<int32_t>(kind), output.handle(), target.handle(), stream.handle(), &value, &gradient));
+  check(devmat_loss(static_cast<devmat_loss_kind>(kind), output.handle(), target.handle(), stream.handle(), &value,
+                    &gradient));
   return {Tensor::adopt(value), Tensor::adopt(gradient)};
 }
 
 // A float32 layer on the default device, whose seed is the number of layers that were described before it.
-inline devmat_layer_options layer_options(int32_t kind, int64_t inputs = 0, int64_t outputs = 0, bool bias = true) {
+inline devmat_layer_options layer_options(devmat_layer_kind kind, int64_t inputs = 0, int64_t outputs = 0,
+                                          bool bias = true) {
   static std::atomic<uint64_t> described{0};
-  return {sizeof(devmat_layer_options),
-          kind,
-          default_device().handle(),
-          0,
-          bias ? 0 : 1,
-          inputs,
-          outputs,
-          0,
-          0,
-          described++,
-          0};
+  auto options = detail::blank<devmat_layer_options>();
+  options.kind = kind;
+  options.device = default_device().handle();
+  options.no_bias = bias ? 0 : 1;
+  options.inputs = inputs;
+  options.outputs = outputs;
+  options.seed = described++;
+  return options;
 }
 
 inline Model Linear(int64_t inputs, int64_t outputs, bool bias = true) {
@@ -152,7 +154,7 @@ inline Model LazyLinear(int64_t outputs, bool bias = true) {
   return Model(layer_options(DEVMAT_LAYER_LAZY_LINEAR, 0, outputs, bias));
 }
 inline Model LayerNorm(int64_t size, double epsilon = 0, bool bias = true) {
-  devmat_layer_options options = layer_options(DEVMAT_LAYER_NORM, size, 0, bias);
+  devmat_layer_options options = layer_options(DEVMAT_LAYER_LAYER_NORM, size, 0, bias);
   options.epsilon = epsilon;
   return Model(options);
 }

@@ -6,7 +6,7 @@ namespace devmat {
 inline namespace v1 {
 
 inline std::string to_string(const Tensor& tensor, const Stream& stream = {}) {
-  return detail::call_for_text(devmat_tensor_format, tensor.handle(), stream.handle());
+  return detail::call_for_text(devmat_tensor_to_string, tensor.handle(), stream.handle());
 }
 
 inline std::ostream& operator<<(std::ostream& out, const Tensor& tensor) { return out << to_string(tensor); }

@@ -17,7 +17,7 @@ class Axes {
 
   Axes keep(bool keep_dims = true) const {
     Axes axes = *this;
-    axes.flags_ = keep_dims ? DEVMAT_KEEP_DIMS : 0;
+    axes.flags_ = keep_dims ? DEVMAT_REDUCE_KEEP_DIMS : 0;
     return axes;
   }
 
@@ -75,7 +75,7 @@ struct Ranked {
   Tensor indices;
 };
 
-// `flags` is 0 or DEVMAT_SMALLEST.
+// `flags` is 0 or DEVMAT_TOP_K_SMALLEST.
 inline Ranked top_k(const Tensor& x, int64_t k, int32_t axis = -1, uint32_t flags = 0, const Stream& stream = {}) {
   devmat_tensor* values = nullptr;
   devmat_tensor* indices = nullptr;

@@ -10,7 +10,7 @@ inline namespace v1 {
 
 using Shape = std::vector<int64_t>;
 
-enum class Access : int32_t { read = DEVMAT_ACCESS_READ, write = DEVMAT_ACCESS_WRITE };
+enum class Access : devmat_access { read = DEVMAT_ACCESS_READ, write = DEVMAT_ACCESS_WRITE };
 
 namespace detail {
 // A list that is too long for the C call is still refused by it.
@@ -55,11 +55,11 @@ class Tensor {
   Shape shape() const { return {devmat_tensor_shape(handle_), devmat_tensor_shape(handle_) + ndim()}; }
   Shape strides() const { return {devmat_tensor_strides(handle_), devmat_tensor_strides(handle_) + ndim()}; }
   bool is_read_only() const noexcept { return (devmat_tensor_flags(handle_) & DEVMAT_READ_ONLY) != 0; }
-  bool is_contiguous() const noexcept { return (devmat_tensor_flags(handle_) & DEVMAT_CONTIGUOUS) != 0; }
-  bool is_pinned() const noexcept { return (devmat_tensor_flags(handle_) & DEVMAT_PINNED) != 0; }
+  bool is_contiguous() const noexcept { return (devmat_tensor_flags(handle_) & DEVMAT_TENSOR_CONTIGUOUS) != 0; }
+  bool is_pinned() const noexcept { return (devmat_tensor_flags(handle_) & DEVMAT_TENSOR_PINNED) != 0; }
   void* data() const noexcept { return devmat_tensor_data(handle_); }
   void* access(Access how, const Stream& stream = {}) const {
-    return detail::call<void*>(devmat_tensor_access, handle_, static_cast<int32_t>(how), stream.handle());
+    return detail::call<void*>(devmat_tensor_access, handle_, static_cast<devmat_access>(how), stream.handle());
   }
 
   Tensor transpose(int32_t dim0 = -2, int32_t dim1 = -1) const {

@@ -84,16 +84,16 @@ class Trainer {
     Callbacks for_validation{&options, options.validation ? &*options.validation : &options.train, &thrown};
     const devmat_data train = for_train.describe();
     const devmat_data validation = for_validation.describe();
-    const devmat_fit_options c{sizeof(c),
-                               &train,
-                               options.validation ? &validation : nullptr,
-                               &options.optimizer,
-                               options.batch_size,
-                               static_cast<int32_t>(options.loss),
-                               options.shuffle ? 0 : 1,
-                               options.resume ? 1 : 0,
-                               options.progress ? Callbacks::progress : nullptr,
-                               &for_train};
+    auto c = detail::blank<devmat_fit_options>();
+    c.train = &train;
+    c.validation = options.validation ? &validation : nullptr;
+    c.optimizer = &options.optimizer;
+    c.batch_size = options.batch_size;
+    c.loss = static_cast<devmat_loss_kind>(options.loss);
+    c.no_shuffle = options.shuffle ? 0 : 1;
+    c.resume = options.resume ? 1 : 0;
+    c.progress = options.progress ? Callbacks::progress : nullptr;
+    c.context = &for_train;
     const devmat_status status = devmat_trainer_fit(handle(), model.handle(), &c);
     if (thrown) std::rethrow_exception(thrown);
     check(status);
@@ -115,8 +115,12 @@ class Trainer {
     std::exception_ptr* thrown;
 
     devmat_data describe() {
-      return {sizeof(devmat_data), data->tensors.x.handle(), data->tensors.y.handle(), data->source ? batch : nullptr,
-              this};
+      return {sizeof(devmat_data),
+              data->tensors.x.handle(),
+              data->tensors.y.handle(),
+              data->source ? batch : nullptr,
+              this,
+              nullptr};
     }
 
     template <class Body>
