@@ -9,6 +9,7 @@ if [ "$1" = format ]; then
   clang-format -i "${sources[@]}"
   "$DEVMAT_PYTHON" -m ruff format --quiet .
   gofmt -w bindings/go
+  (source bindings/rust/tools.sh && need_cargo fmt && cargo fmt)
   exit
 fi
 

@@ -34,7 +34,11 @@ impl Order {
 }
 
 fn reduction(axes: Option<&[i32]>, keep_dims: bool) -> Result<(*const i32, i32, u32)> {
-    Ok((axes.map_or(null(), <[_]>::as_ptr), count(axes.unwrap_or_default())?, flag(keep_dims, sys::DEVMAT_REDUCE_KEEP_DIMS)))
+    Ok((
+        axes.map_or(null(), <[_]>::as_ptr),
+        count(axes.unwrap_or_default())?,
+        flag(keep_dims, sys::DEVMAT_REDUCE_KEEP_DIMS),
+    ))
 }
 
 /// Along axes. A negative axis counts from the end.
