@@ -20,7 +20,10 @@ size_t printable_length(std::string_view text) {
   }
   constexpr uint32_t kLeast[] = {0, 0, 0xA0, 0x800, 0x10000};  // below 0xA0 are the C1 controls
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= kLeast[length] && code <= 0x10FFFF && !surrogate ? length : 0;
+  // Line separators, and the controls that reorder the text around them.
+  const bool steers = code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+                      (code >= 0x2066 && code <= 0x2069);
+  return code >= kLeast[length] && code <= 0x10FFFF && !surrogate && !steers ? length : 0;
 }
 
 }  // namespace

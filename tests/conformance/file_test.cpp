@@ -182,6 +182,8 @@ TEST_P(Files, NamesAndMetadataMayBeAnyText) {
   EXPECT_EQ(file.load("", device()).item(), 2);
   EXPECT_EQ(file.metadata(), (Metadata{{odd, odd}, {"", ""}}));
   EXPECT_FAILS(file.load("x"), DEVMAT_ERROR_NOT_FOUND, "\\x1b[2J\\x0a");
+  EXPECT_FAILS(file.load("\xc2\x9b\xe2\x80\xae\xe2\x80\xac"), DEVMAT_ERROR_NOT_FOUND,
+               R"("\xc2\x9b\xe2\x80\xae\xe2\x80\xac")");
   EXPECT_THAT(folder.names(), ElementsAre("t.safetensors"));
 }
 
