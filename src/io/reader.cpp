@@ -1,5 +1,6 @@
 #include "io/reader.hpp"
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

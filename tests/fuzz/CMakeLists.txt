@@ -8,11 +8,18 @@ if(NOT DEVMAT_FUZZ)
   return()
 endif()
 
-# No parser reaches the vector loops, and instrumenting them takes minutes.
-get_directory_property(loops DIRECTORY "${PROJECT_SOURCE_DIR}/src/backend/cpu" BUILDSYSTEM_TARGETS)
-list(FILTER loops INCLUDE REGEX "^devmat_loops_")
-foreach(target ${loops})
+# No parser reaches the CPU's kernels, and optimising or instrumenting them takes minutes.
+get_directory_property(kernels DIRECTORY "${PROJECT_SOURCE_DIR}/src/backend/cpu" BUILDSYSTEM_TARGETS)
+list(FILTER kernels INCLUDE REGEX "^devmat_(loops|gemm)_")
+foreach(target ${kernels})
   target_compile_options(${target} PRIVATE -O1 -fno-sanitize=all -g0)
+  if(target MATCHES gemm)
+    target_compile_options(${target} PRIVATE -O0 -DDEVMAT_INLINE=inline)
+  endif()
+endforeach()
+
+foreach(target devmat devmat_nn devmat_dist devmat_io devmat_ops devmat_runtime devmat_core devmat_os)
+  devmat_compile_as_one_file(${target})
 endforeach()
 
 add_library(fuzz_support STATIC fuzz.cpp)

@@ -6,12 +6,6 @@
 namespace devmat::fuzz {
 namespace {
 
-std::string elements_of(const Tensor& tensor) {
-  std::string bytes(tensor.bytes(), '\0');
-  tensor.to_host(bytes.data(), bytes.size());
-  return bytes;
-}
-
 void load_everything(const File& file) {
   const NamedTensors all = file.load_all(cpu());
   for (const FileEntry& entry : file.entries()) {
@@ -39,6 +33,20 @@ void require_refusal(const Error& error, std::initializer_list<devmat_status> al
   require(std::find(allowed.begin(), allowed.end(), error.status()) != allowed.end(), error.what());
   for (const unsigned char c : std::string_view(error.what()))
     require(c >= 0x20 && c != 0x7F, "a message is printable");
+}
+
+std::string elements_of(const Tensor& tensor) {
+  std::string bytes(tensor.bytes(), '\0');
+  tensor.to_host(bytes.data(), bytes.size());
+  return bytes;
+}
+
+std::string with_header_length(std::string_view safetensors) {
+  std::string bytes(safetensors);
+  const size_t end = bytes.rfind('}');
+  if (end == std::string::npos || end < 8) return bytes;
+  const uint64_t length = end + 1 - 8;
+  return bytes.replace(0, 8, reinterpret_cast<const char*>(&length), 8);
 }
 
 void exercise_file(std::string_view bytes, Format format) {

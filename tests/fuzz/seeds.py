@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import struct
 import sys
 import zipfile
@@ -45,6 +46,29 @@ def safetensors() -> Iterator[bytes]:
         yield struct.pack("<Q", len(text)) + text + bytes(range(1 + 6 * size))
 
 
+def checkpoint() -> Iterator[bytes]:
+    """For the model of checkpoint_fuzz.cpp, as docs/training.md describes the format."""
+    parameters = {"0.weight": [2, 3], "1.weight": [2, 2], "1.bias": [2]}
+    optimizers = [("", []), ("sgd", []), ("sgd", ["momentum_buffer"]), ("adamw", ["exp_avg", "exp_avg_sq"])]
+    for epoch, (kind, moments) in enumerate(optimizers):
+        for dtype, code, rows in [("F32", "f", 2), ("F16", "e", 5), ("F32", "f", 1 << 62)]:
+            notes: dict[str, object] = {"devmat_checkpoint": 1, "seed": 7, "epoch": epoch, "batches": rows, "rows": rows}
+            tensors = {"trainer.history": ("F64", "d", [epoch, 4]), "trainer.sums": ("F64", "d", [4])}
+            header: dict[str, object] = {}
+            for name, shape in parameters.items():
+                tensors[f"model.{name}"] = (dtype, code, shape)
+                tensors |= {f"optimizer.{name}.{moment}": (dtype, code, shape) for moment in moments}
+                if kind and name.endswith("weight"):
+                    notes |= {f"optimizer.{name}.kind": kind, f"optimizer.{name}.steps": rows}
+            data = b""
+            for name, (stored, item, shape) in tensors.items():
+                start, data = len(data), data + struct.pack(f"<{item}", 0.5) * math.prod(shape)
+                header[name] = {"dtype": stored, "shape": shape, "data_offsets": [start, len(data)]}
+            header["__metadata__"] = {key: str(value) for key, value in notes.items()}
+            text = json.dumps(header, separators=(",", ":")).encode()
+            yield struct.pack("<Q", len(text)) + text + data
+
+
 def device() -> Iterator[bytes]:
     yield from b"cpu cpu(0) /CPU:0 gpu gpu:1 gpu(12) cuda:2147483647 /device:GPU:1".split()
     yield b"/job:localhost/replica:0/task:0/device:GPU:1"
@@ -59,7 +83,7 @@ def dlpack() -> Iterator[bytes]:
                 yield layout + struct.pack("<QQIiiiBBH4B", 512, old, 1, 1, 0, len(shape), code, bits, 1, 0, 0, old, old)
 
 
-GENERATORS: list[Callable[[], Iterator[bytes]]] = [npy, npz, safetensors, device, dlpack]
+GENERATORS: list[Callable[[], Iterator[bytes]]] = [npy, npz, safetensors, checkpoint, device, dlpack]
 
 if __name__ == "__main__":
     target, folder = sys.argv[1], Path(sys.argv[2])
