@@ -1,12 +1,14 @@
 #include "core/alarm.hpp"
 
-#include "core/error.hpp"
+#include <cstdio>
 
 namespace devmat {
 
-void Alarm::raise(const Message& message) noexcept {
+void Alarm::raise(Status status, const char* what, const char* why) noexcept {
   const os::Lock lock(mutex_);
-  message_ = message;
+  status_ = status;
+  what_ = what;
+  snprintf(why_.data(), why_.size(), "%s", why);
   ++raised_;
 }
 
@@ -15,7 +17,7 @@ void Alarm::report_new(std::atomic<uint64_t>& seen) {
   const bool known = seen == raised_ || seen_by_all_ == raised_;
   seen = reported_ = raised_.load();
   if (known) return;
-  fail(Status::kCommunication, "a queued collective was given up, and its results are undefined: {}", message_.data());
+  fail(status_, "{}: {}", what_, why_.data());
 }
 
 }  // namespace devmat

@@ -4,17 +4,19 @@
 #include <atomic>
 #include <cstdint>
 
+#include "core/error.hpp"
 #include "os/mutex.hpp"
 
 namespace devmat {
 
-// Says that a collective on a device was given up after it had been queued. Any stream may have read its undefined
-// results, so each reports it at its next wait.
+// Says that work which a device has waited for, a collective or another device's, never ended. Any stream may have read
+// its undefined results, so each reports it at its next wait.
 class Alarm {
  public:
   using Message = std::array<char, 400>;  // fixed, since raising must not fail
 
-  void raise(const Message& message) noexcept;
+  // `what` is a literal.
+  void raise(Status status, const char* what, const char* why) noexcept;
 
   // What a new stream starts from: it need not repeat what the user has been told.
   uint64_t reported() const noexcept { return reported_.load(std::memory_order_relaxed); }
@@ -32,7 +34,9 @@ class Alarm {
   std::atomic<uint64_t> reported_{0};
   std::atomic<uint64_t> seen_by_all_{0};
   os::Mutex mutex_;
-  Message message_{};
+  Status status_ = Status::kInternal;
+  const char* what_ = "";
+  Message why_{};
 };
 
 }  // namespace devmat

@@ -58,11 +58,16 @@ class Backend {
   virtual Ref<Stream> wrap_stream(void* native) = 0;
   // Blocks until all streams are idle.
   virtual void block() = 0;
+  // Raises the alarm if a device that this one has waited for was lost with that work unfinished.
+  virtual void check_peers() {}
+
   // Throws what the kernels of any stream have recorded.
   virtual void report_faults() = 0;
 
   // If false, a GEMM runs at full speed only on matrices with one unit stride, and src/ops copies the others.
   virtual bool gemm_takes_any_strides() = 0;
+  // If false, a GEMM applies the activation to the stored sums, and src/ops has a half type's stored in float32.
+  virtual bool gemm_fuses(Activation /*activation*/) { return true; }
   // The bytes of a k×n operand in a layout of the back end's own, for Gemm::packed_b; 0 if a plain copy is as good.
   virtual size_t packed_bytes(DType /*dtype*/, int64_t /*k*/, int64_t /*n*/) { return 0; }
   // Writes that layout before it returns.
@@ -85,7 +90,8 @@ class Platform {
   // How many cards can be used, as far as is known. It avoids starting the driver, which would spoil a later fork.
   virtual int32_t count() = 0;
   // Starts the driver, and returns every visible card in the vendor's order, usable or not; none without a driver.
-  virtual const std::vector<Backend*>& cards() = 0;
+  // If there are none, `problem` gets the reason.
+  virtual const std::vector<Backend*>& cards(std::string* problem) = 0;
   // What was found or why nothing was, and what to do. Starts the driver.
   virtual std::string diagnosis() = 0;
   // Null if it is not installed.

@@ -18,6 +18,9 @@ struct Fault {
 DEVMAT_HOST_DEVICE void note_fault(volatile Fault* fault, Fault::Kind kind, int64_t value, int64_t limit) {
   fault->value = value;
   fault->limit = limit;
+#ifdef __CUDA_ARCH__
+  __threadfence_system();  // the host may be looking, and goes by the kind
+#endif
   fault->kind = kind;
 }
 

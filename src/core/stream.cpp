@@ -32,6 +32,7 @@ void Stream::follow_other_threads() {
 
 template <class Work>
 void Stream::queue(std::span<const Access> accesses, bool record_now, Work&& work) {
+  if (kind_ != Kind::kOwn) require_available();
   const os::Lock lock(mutex_);
   BufferLock buffers(accesses);
   follow_other_threads();
@@ -39,12 +40,30 @@ void Stream::queue(std::span<const Access> accesses, bool record_now, Work&& wor
   // Noted first, because a command that fails half-way may have queued something.
   const uint64_t ticket = ++submitted_;
   buffers.note(*this, ticket, {});
-  work();
   // A late event would wait for too much, or find a caller's stream gone.
-  if (record_now || kind_ != Kind::kOwn) {
-    last_event_ = record(false);
-    buffers.note(*this, ticket, last_event_);
+  const auto record_end = [&] {
+    if (!record_now && kind_ == Kind::kOwn) return;
+    if (Ref<Event> end = record_or_wait()) buffers.note(*this, ticket, last_event_ = std::move(end));
+  };
+  try {
+    work();
+  } catch (...) {
+    record_end();
+    throw;
   }
+  record_end();
+}
+
+Ref<Event> Stream::record_or_wait() noexcept {
+  try {
+    return record(false);
+  } catch (const std::exception&) {
+  }
+  try {
+    block();
+  } catch (const std::exception&) {  // the device is lost, so no work of ours runs
+  }
+  return {};
 }
 
 void Stream::enqueue(const Command& command, std::span<const Access> accesses) {
@@ -70,13 +89,17 @@ void Stream::replay(Graph& graph) {
 void Stream::declare(Access access) {
   refuse_if_recording("work from outside devmat");
   if (kind_ == Kind::kImmediate) return access.buffer->wait_for_host(access.mode);
-  const os::Lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (closed_) {  // the caller's stream may be gone, so only a wait for the device covers what was queued on it
+    lock.unlock();
+    backend_.counters().add(Counter::host_waits);
+    return backend_.block();
+  }
   BufferLock buffers({&access, 1});
   follow_other_threads();
   buffers.order(*this);
   if (kind_ == Kind::kPerThread) last_event_ = record(false);  // other threads inherit the waits
   buffers.note(*this, Use::kOpen, {});
-  const os::Lock closing(closing_mutex_);
   declared_ = true;
 }
 
@@ -99,14 +122,12 @@ Ref<Event> Stream::late_event() {
 
 void Stream::close() noexcept {
   std::unique_ptr<Recording> abandoned;  // its buffers are released outside the lock
-  {
-    const os::Lock lock(mutex_);
-    abandoned = std::move(recording_);
-    on_close();
-    is_recording_.store(false, std::memory_order_relaxed);
-  }
+  const os::Lock lock(mutex_);
+  abandoned = std::move(recording_);
+  on_close();
+  is_recording_.store(false, std::memory_order_relaxed);
   if (kind_ != Kind::kForeign) return;
-  const os::Lock lock(closing_mutex_);
+  const os::Lock closing(closing_mutex_);
   closed_ = true;
   try {
     if (declared_) closing_event_ = record(false);
@@ -164,6 +185,7 @@ void Stream::synchronize() {
 
 void Stream::after_wait() {
   BorrowedBuffer::run_finished_releases();
+  backend_.check_peers();
   backend_.alarm().report(alarms_seen_);
   report_faults();
 }

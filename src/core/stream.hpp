@@ -39,10 +39,14 @@ class Stream : public RefCounted {
   }
   void replay(Graph& graph);
 
-  // Outside code is about to queue work on the buffer here.
+  // Outside code is about to queue work on the buffer here, or has just done so.
   void declare(Access access);
   // Outside code has queued a write here.
   void note_written(Buffer& buffer);
+
+  // An event after all work so far. If none can be had, waits for that work and returns nothing: once work is queued,
+  // it is too late to fail.
+  Ref<Event> record_or_wait() noexcept;
 
   Ref<Event> record_timed_event();
   void wait_for(Event& event);
@@ -68,6 +72,8 @@ class Stream : public RefCounted {
   // The last event that was recorded at once. On a foreign stream, it follows all our work.
   const Ref<Event>& last_event() const noexcept { return last_event_; }
 
+  // Throws if the caller's stream cannot take work now.
+  virtual void require_available() {}
   // A stream that queues is locked during run() and Graph::launch().
   virtual void run(const Command& command) = 0;
   virtual Ref<Event> record(bool timed) = 0;
@@ -111,12 +117,12 @@ class Stream : public RefCounted {
 
   os::Mutex mutex_;  // taken before any buffer's lock
   uint64_t submitted_ = 0;
+  bool declared_ = false;
   std::unique_ptr<Recording> recording_;
   Ref<Event> last_event_;
 
   os::Mutex closing_mutex_;  // taken last
-  bool declared_ = false;
-  bool closed_ = false;
+  bool closed_ = false;      // written under both locks
   Ref<Event> closing_event_;
 };
 

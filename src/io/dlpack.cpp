@@ -74,8 +74,8 @@ class Loan {
 
   void join(Stream* stream) {
     ops::declare_access(tensor_, mode(), stream);
-    Stream& standing = runtime::stream_for(tensor_.device(), nullptr);
-    if (tensor_.device().is_gpu() && (stream == nullptr || stream == &standing)) default_stream_ = &standing;
+    Stream& on = stream != nullptr ? *stream : runtime::stream_for(tensor_.device(), nullptr);
+    if (on.device().is_gpu()) stream_ = Ref(&on);
   }
 
  private:
@@ -84,8 +84,8 @@ class Loan {
   static void end(Managed* managed) noexcept {
     const std::unique_ptr<Loan> loan(static_cast<Loan*>(managed->context));
     try {
-      // The consumer may have queued more since devmat last used the tensor. Only the default stream is sure to exist.
-      if (loan->default_stream_ != nullptr) loan->default_stream_->declare({&loan->tensor_.buffer(), loan->mode()});
+      // The consumer may have queued more since devmat last used the tensor.
+      if (loan->stream_) loan->stream_->declare({&loan->tensor_.buffer(), loan->mode()});
     } catch (const std::exception&) {  // a deleter cannot report, and the first declaration stands
     }
   }
@@ -94,7 +94,7 @@ class Loan {
   Tensor tensor_;
   Shape shape_;  // copies, since the consumer gets pointers that it could write through
   Strides strides_;
-  Stream* default_stream_ = nullptr;
+  Ref<Stream> stream_;  // the consumer's, if it is a GPU's
 };
 
 }  // namespace

@@ -1,12 +1,9 @@
 #include "ops/linear.hpp"
 
-#include <optional>
-
 #include "core/error.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
-#include "ops/elementwise.hpp"
 #include "ops/views.hpp"
 #include "runtime/streams.hpp"
 
@@ -42,19 +39,6 @@ Shape result_shape(const Tensor& x, const RightOperand& b) {
   return shape;
 }
 
-// No GPU library fuses the exact GELU, and a half type's sums must not be rounded before it.
-bool needs_wide_sums(Device device, DType result, Activation activation) {
-  return activation == Activation::kGelu && is_half(result) && device.is_gpu();
-}
-
-Tensor in_float32(const Tensor& x, const RightOperand& b, Extras extras, Stream* stream) {
-  std::optional<Tensor> bias;
-  if (extras.bias != nullptr) extras.bias = &bias.emplace(cast(*extras.bias, DType::kFloat32, stream));
-  Tensor wide = empty(result_shape(x, b), DType::kFloat32, x.device(), stream);
-  gemm(1, x, b.matrix, 0, wide, stream, extras);
-  return wide;
-}
-
 }  // namespace
 
 RightOperand weight_operand(const Tensor& weight) {
@@ -83,9 +67,7 @@ RightOperand pack(const Tensor& b, Stream* stream) {
 }
 
 Tensor linear(const Tensor& x, const RightOperand& b, const Tensor* bias, Activation activation, Stream* stream) {
-  const Extras extras = check_layer(x, b, bias, activation, x, "x");
-  if (!needs_wide_sums(x.device(), x.dtype(), activation)) return matmul(x, b.matrix, stream, extras);
-  return cast(in_float32(x, b, extras, stream), x.dtype(), stream);
+  return matmul(x, b.matrix, stream, check_layer(x, b, bias, activation, x, "x"));
 }
 
 void linear_into(const Tensor& x, const RightOperand& b, const Tensor* bias, Activation activation,
@@ -95,8 +77,7 @@ void linear_into(const Tensor& x, const RightOperand& b, const Tensor* bias, Act
   const Extras extras = check_layer(x, b, bias, activation, result, "result");
   require_shape(result, "result", result_shape(x, b));
   require_writable(result, "result");
-  if (!needs_wide_sums(x.device(), result.dtype(), activation)) return gemm(1, x, b.matrix, 0, result, stream, extras);
-  cast(in_float32(x, b, extras, stream), result.dtype(), stream, &result);
+  gemm(1, x, b.matrix, 0, result, stream, extras);
 }
 
 }  // namespace devmat::ops

@@ -1,11 +1,13 @@
 #include "ops/matmul.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/error.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/elementwise.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::ops {
@@ -113,6 +115,17 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
   if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
     const Tensor bias = copy_of(*extras.bias);
     return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed, extras.sparse}, stream);
+  }
+  if (is_half(c.dtype()) && !stream.backend().gemm_fuses(extras.activation)) {
+    // A half type's sums must not be rounded before the activation.
+    const auto widened = [&](const Tensor& t) { return cast(t, DType::kFloat32, &stream); };
+    const Tensor sums = beta == 0 ? empty(c.shape(), DType::kFloat32, stream) : widened(c);
+    std::optional<Tensor> bias;
+    Extras wide = extras;
+    if (extras.bias != nullptr) wide.bias = &bias.emplace(widened(*extras.bias));
+    multiply(alpha, a, b, beta, sums, wide, stream);
+    cast(sums, c.dtype(), &stream, &c);
+    return;
   }
   if (needs_copy(result)) {
     const Tensor compact = beta == 0 ? empty(c.shape(), c.dtype(), stream) : copy_of(c);

@@ -1,12 +1,12 @@
 #include "runtime/registry.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "backend/cpu/backend.hpp"
 #include "backend/cpu/thread_pool.hpp"
 #include "core/allocator.hpp"
 #include "core/error.hpp"
-#include "os/mutex.hpp"
 
 #ifdef DEVMAT_WITH_CUDA
 #include "backend/cuda/platform.hpp"
@@ -24,13 +24,12 @@ constexpr Platform& (*kPlatforms[])() = {
 
 constinit std::atomic<uint32_t> default_value{Device::cpu().value()};
 
-const std::vector<Backend*>& cards() {
+std::span<Backend* const> cards(std::string* problem = nullptr) {
   for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    const std::vector<Backend*>& found = (*platform)().cards();
+    const std::vector<Backend*>& found = (*platform)().cards(problem);
     if (!found.empty()) return found;
   }
-  static constinit os::Lazy<std::vector<Backend*>> none;
-  return none.get();
+  return {};
 }
 
 bool works(Backend& card) {
@@ -56,12 +55,13 @@ int64_t room_on(Backend& card) {
 
 Backend& backend(Device device) {
   if (device.is_cpu()) return cpu::backend();
-  const std::vector<Backend*>& all = cards();
+  std::string problem;  // of this attempt: a later one may succeed
+  const std::span<Backend* const> all = cards(&problem);
   if (static_cast<size_t>(device.index()) < all.size()) return *all[device.index()];
   if (all.empty()) {
     fail(Status::kNoDevice,
          "there is no {}: this machine has 0 usable GPUs; devmat_try_gpu() falls back to the CPU. {}", device,
-         gpu_diagnosis());
+         problem.empty() ? gpu_diagnosis() : problem);
   }
   fail(Status::kNoDevice, "there is no {}: this machine has {} GPU{}; devmat_try_gpu() falls back to the CPU", device,
        all.size(), all.size() == 1 ? ", gpu:0" : format("s, gpu:0 to gpu:{}", all.size() - 1));
@@ -126,7 +126,7 @@ std::string gpu_diagnosis() {
 
 CollectiveLibrary* collective_library() {
   for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    if (!(*platform)().cards().empty()) return (*platform)().collective_library();
+    if (!(*platform)().cards(nullptr).empty()) return (*platform)().collective_library();
   }
   return nullptr;
 }

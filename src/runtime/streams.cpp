@@ -13,6 +13,7 @@ Stream& stream_for(Device device, Stream* given) {
     fail(Status::kDeviceMismatch, "the stream is on {} but this work runs on {}; pass a stream of {}, or NULL",
          given->device(), device, device);
   }
+  if (device.is_gpu()) given->backend().default_stream();  // refuses a lost device, though a cached block would serve
   return *given;
 }
 
@@ -23,6 +24,7 @@ void synchronize(Device device) {
   if (device.is_gpu()) owner.counters().add(Counter::host_waits);
   owner.block();
   BorrowedBuffer::run_finished_releases();
+  owner.check_peers();
   owner.alarm().report_for_all();
   owner.report_faults();
 }

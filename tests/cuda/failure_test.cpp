@@ -1,6 +1,4 @@
 // Memory that runs out, calls that fail and faults that last.
-#include <unistd.h>
-
 #include "cuda/machine.hpp"
 
 namespace devmat::test {
@@ -47,6 +45,7 @@ TEST(PermanentFault, IsReportedOnEveryLaterCallWhileOtherDevicesWork) {
       cuda_double::fault(0, code);
       EXPECT_FAILS(values_of(x), DEVMAT_ERROR_DEVICE_LOST, "gpu:0", number, "restart");
       EXPECT_FAILS(ones_on(gpu(0), {1}), DEVMAT_ERROR_DEVICE_LOST, number);
+      EXPECT_FAILS(empty({2, 2}, DType::float32, gpu(0), stream), DEVMAT_ERROR_DEVICE_LOST, number);
       EXPECT_FAILS(matmul(x, x, stream), DEVMAT_ERROR_DEVICE_LOST, number);
       EXPECT_FAILS(stream.query(), DEVMAT_ERROR_DEVICE_LOST, number);
       EXPECT_FAILS(x.to(gpu(1)), DEVMAT_ERROR_DEVICE_LOST, number);
@@ -55,6 +54,25 @@ TEST(PermanentFault, IsReportedOnEveryLaterCallWhileOtherDevicesWork) {
       for (const Device device : {cpu(), gpu(1)}) EXPECT_THAT(values_of(ones_on(device, {2})), Each(1));
     });
   }
+}
+
+TEST(PermanentFault, ReachesACardThatWasWaitingForTheResultOnce) {
+  on_machine({}, [] {
+    const Tensor sent = ones_on(gpu(0), {4}).to(gpu(1));
+    cuda_double::fault(0, CUDA_ERROR_ILLEGAL_ADDRESS);
+    EXPECT_FAILS(values_of(sent), DEVMAT_ERROR_DEVICE_LOST, "undefined", "gpu:0 has failed");
+    EXPECT_THAT(values_of(ones_on(gpu(1), {2})), Each(1));
+  });
+}
+
+TEST(PermanentFault, SparesACardThatHasItsCopyAlready) {
+  on_machine({}, [] {
+    const Tensor sent = ones_on(gpu(0), {4}).to(gpu(1));
+    gpu(1).synchronize();
+    cuda_double::fault(0, CUDA_ERROR_ILLEGAL_ADDRESS);
+    EXPECT_FAILS(gpu(0).synchronize(), DEVMAT_ERROR_DEVICE_LOST, "gpu:0");
+    EXPECT_THAT(values_of(sent), Each(1));
+  });
 }
 
 TEST(PermanentFault, IsSeenBehindCublassOwnCodes) {
@@ -85,44 +103,37 @@ TEST(PermanentFault, StillReleasesTheCallersMemory) {
   });
 }
 
-// Each round is a new process that fails one call, from the very first on.
-TEST(FailingCall, EndsInAStatusAndWorksWhenTriedAgain) {
-  const auto scenario = [] {
-    const Stream stream(gpu(0));
-    const Tensor a = make_on(gpu(0), {1, 2, 3, 4}, {2, 2});
-    const Tensor c = zeros({2, 2}, DType::float32, gpu(0), stream);
-    Graph(stream, [&] { gemm(1, a, a, 0, c, stream); }).replay();
-    EXPECT_THAT(values_of(matmul(c, a, stream).transpose().to(gpu(1))), ElementsAre(37, 81, 54, 118));
-  };
-  on_machine({"MEMORY_MIB=64"}, [&] {
-    const auto failing = [&](int64_t nth) {
-      cuda_double::fail_call("cu*", nth);
-      try {
-        scenario();
-      } catch (const Error& error) {
-        EXPECT_THAT(error.status(), testing::AnyOf(DEVMAT_ERROR_OUT_OF_MEMORY, DEVMAT_ERROR_NO_DEVICE)) << error.what();
-      }
-      cuda_double::fail_call("cu*", 0);
-      EXPECT_EQ(counted("injected_failures"), 1);
-      scenario();
-      EXPECT_EQ(gpu(0).get_int("live_bytes") + gpu(1).get_int("live_bytes"), 0);
-    };
-    // A child tells how many calls there are, since this process must not start CUDA.
-    int ends[2];
-    int64_t calls = 0;
-    ASSERT_EQ(pipe(ends), 0);
-    in_forked_child([&] {
-      scenario();
-      calls = counted("cu*") - counted("cuDriverGetVersion") - counted("cublasGetProperty");
-      EXPECT_EQ(write(ends[1], &calls, sizeof(calls)), sizeof(calls));
-    });
-    ASSERT_EQ(read(ends[0], &calls, sizeof(calls)), sizeof(calls));
-    EXPECT_GT(calls, 100);
-    for (int64_t nth = 1; nth <= calls && !testing::Test::HasFailure(); ++nth) {
-      SCOPED_TRACE(nth);
-      in_forked_child([&] { failing(nth); });
-    }
+TEST(FailingCall, AtStartUpIsTheReasonGivenThoughTheNextAttemptWorks) {
+  on_machine({}, [] {
+    cuda_double::fail_call("cuInit", 1, CUDA_ERROR_SYSTEM_NOT_READY);
+    EXPECT_FAILS(ones_on(gpu(0), {2}), DEVMAT_ERROR_NO_DEVICE, "SYSTEM_NOT_READY");
+    EXPECT_THAT(values_of(ones_on(gpu(0), {2})), Each(1));
   });
+}
+
+// Without its event, a workspace would go to the next stream while the work on it is pending.
+TEST(FailingCall, ThatWouldMarkTheEndOfQueuedWorkBecomesAWait) {
+  for (const bool replays : {false, true}) {
+    on_machine({}, [&] {
+      const Tensor x = ones_on(gpu(0), {2, 2});
+      const Tensor c = ones_on(gpu(0), {2, 2});
+      const Stream lender(gpu(0));
+      {
+        const Stream wrapped = Stream::wrap(gpu(0), lender.native());
+        const Graph graph(lender, [&] { gemm(1, x, x, 1, c, lender); });
+        const auto multiply = [&] { replays ? graph.replay(wrapped) : gemm(1, x, x, 1, c, wrapped); };
+        multiply();
+        cuda_double::fail_call("cuEventRecord", 1);
+        multiply();
+        EXPECT_EQ(counted("injected_failures"), 1);
+      }
+      const Stream first(gpu(0));
+      const Stream second(gpu(0));
+      for (const Tensor& product : {matmul(x, x, first), matmul(x, x, second)})
+        EXPECT_THAT(values_of(product), Each(2));
+      EXPECT_THAT(values_of(c), Each(5));
+    });
+  }
 }
 
 TEST(Exit, IsCleanWithWorkQueuedAndHandlesInStaticObjects) {

@@ -84,6 +84,16 @@ TEST(FusedLinear, OnlyTheExactGeluNeedsAKernelOfOurs) {
   });
 }
 
+TEST(FusedLinear, AHalfModelsExactGeluLeavesTheProductToCublas) {
+  on_machine({}, [] {
+    const nn::Model model = nn::Sequential({nn::Linear(4, 3), nn::GELU()});
+    model.to(gpu(0), DType::float16);
+    model(ones({2, 4}, DType::float16, gpu(0)));
+    EXPECT_EQ(counted("products"), 1);
+    EXPECT_EQ(counted("kernel:gemm_*"), 0);
+  });
+}
+
 TEST(FusedLinear, PlansAreKeptForEachShapeAndAlignment) {
   on_machine({}, [] {
     for (const int64_t searches : {1, 0}) {

@@ -1,7 +1,6 @@
 #include "cuda/machine.hpp"
 
 #include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,8 +8,6 @@
 
 namespace devmat::test {
 namespace {
-
-constexpr unsigned kSecondsAllowed = 120;
 
 bool is_ours(const std::string& entry) {
   return entry.starts_with("CUDA_") || entry.starts_with("DEVMAT_") || entry.starts_with("LD_");
@@ -21,6 +18,7 @@ std::vector<std::string> environment_for(const std::vector<std::string>& setting
   const auto put = [&](const std::string& entry) { entries[entry.substr(0, entry.find('='))] = entry; };
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
+    if (text.starts_with("LD_PRELOAD=")) put(text);  // a sanitizer
     if (!is_ours(text) && !text.starts_with("GTEST_") && !text.starts_with("NVIDIA_")) put(text);
   }
   const char* path = getenv("LD_LIBRARY_PATH");
@@ -42,23 +40,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-int run_as_child(const std::function<void()>& body) {
-  alarm(kSecondsAllowed);  // a hang is a failure
-  try {
-    body();
-  } catch (const std::exception& error) {
-    ADD_FAILURE() << error.what();
-  }
-  fflush(stdout);
-  return testing::Test::HasFailure() ? 1 : 0;
-}
-
-int status_of(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 }  // namespace
 
 void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body) {
@@ -78,13 +59,6 @@ void on_machine(const std::vector<std::string>& settings, const std::function<vo
                         pointers_to(environment).data()),
             0);
   EXPECT_EQ(status_of(child), 0) << "with " << testing::PrintToString(settings);
-}
-
-void in_forked_child(const std::function<void()>& body) {
-  fflush(stdout);
-  const pid_t child = fork();
-  if (child == 0) _exit(run_as_child(body));
-  EXPECT_EQ(status_of(child), 0) << "in the forked child";
 }
 
 bool has_nvml() { return access(CUDA_DOUBLE_FOLDER "/libnvidia-ml.so.1", F_OK) == 0; }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cuda_double/control.hpp"
+#include "support/child.hpp"
 #include "support/support.hpp"
 
 namespace devmat::test {
@@ -15,9 +16,6 @@ namespace devmat::test {
 // settings; a name that starts with CUDA_, DEVMAT_ or LD_ is taken as it is. "HIDE=libcublas" hides that library.
 // The process runs the same test again, so the test must do nothing outside its bodies.
 void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body);
-
-// Runs `body` in a forked child, and fails if it does.
-void in_forked_child(const std::function<void()>& body);
 
 // Whether the double was built with NVML.
 bool has_nvml();

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cuda/machine.hpp"
+#include "support/dlpack_structs.hpp"
 
 namespace devmat::test {
 namespace {
@@ -215,6 +216,33 @@ TEST(Caller, MayDestroyItsStreamOnceTheHandleIsReleased) {
   });
 }
 
+// Python's __dlpack__ has the consumer's stream only for the length of the call.
+TEST(Caller, AnExportsMemoryIsNotReusedUnderTheConsumersWork) {
+  for (const bool keeps_handle : {true, false}) {
+    on_machine({}, [&] {
+      push_primary_context(0);
+      CUstream own = nullptr;
+      EXPECT_CU(cuStreamCreate, &own, CU_STREAM_NON_BLOCKING);
+      Stream wrapped = Stream::wrap(gpu(0), own);
+      DLManagedTensorVersioned* lent = to_dlpack(ones_on(gpu(0), {4}), wrapped);
+      void* const data = lent->dl_tensor.data;
+      gpu(0).synchronize();
+      if (!keeps_handle) wrapped = {};
+      float seen = 0;
+      EXPECT_CU(cuMemcpyDtoHAsync_v2, &seen, address(data), sizeof(seen), own);
+      reset_counts();
+      lent->deleter(lent);
+      EXPECT_EQ(counted("waits"), keeps_handle ? 0 : 1);
+      std::vector<Tensor> others;
+      while (others.size() < 10) others.push_back(zeros({4}, DType::float32, gpu(0)));
+      EXPECT_TRUE(std::any_of(others.begin(), others.end(), [&](const Tensor& t) { return t.data() == data; }));
+      Stream::wrap(gpu(0)).synchronize();
+      EXPECT_CU(cuStreamSynchronize, own);
+      EXPECT_EQ(seen, 1);
+    });
+  }
+}
+
 TEST(Caller, PerThreadStreamsOfTwoThreadsAreOrdered) {
   on_machine({}, [] {
     const Stream per_thread = Stream::wrap(gpu(0), CU_STREAM_PER_THREAD);
@@ -252,7 +280,9 @@ TEST(Caller, ItsCaptureIsNeitherJoinedNorSpoiled) {
     const Tensor x = ones_on(gpu(0), {2, 2});
     EXPECT_CU(cuStreamBeginCapture_v2, own, CU_STREAM_CAPTURE_MODE_GLOBAL);
     std::thread([&] { EXPECT_NO_THROW(EXPECT_THAT(values_of(matmul(x, x)), Each(2))); }).join();
+    EXPECT_THAT(values_of(ones_on(gpu(0), {1000})), Each(1));  // the capturing thread allocates and waits too
     EXPECT_FAILS(x.fill(3, wrapped), DEVMAT_ERROR_STATE, "being captured");
+    EXPECT_THAT(values_of(x), Each(1));  // the refused call has left no claim on it
     EXPECT_FAILS(wrapped.synchronize(), DEVMAT_ERROR_STATE, "being captured");
     EXPECT_CU(cuStreamEndCapture, own, &graph);
     EXPECT_THAT(values_of(x), Each(1));

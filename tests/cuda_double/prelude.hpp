@@ -67,11 +67,6 @@ inline constexpr int kWarpSize = 32;
 inline void block_barrier(int line = __builtin_LINE()) { cuda_double::wait_at_barrier(line); }
 
 template <class T>
-T shuffle_from(T value, int lane) {
-  return cuda_double::shuffle(value, lane);
-}
-
-template <class T>
 T shuffle_xor(T value, int mask) {
   return cuda_double::shuffle(value, cuda_double::lane() ^ mask);
 }
@@ -88,15 +83,6 @@ T atomic_add(T* address, T value) {
   *address = old + value;
   return old;
 }
-
-inline uint32_t atomic_compare_exchange(uint32_t* address, uint32_t expected, uint32_t desired) {
-  const uint32_t old = *address;
-  if (old == expected) *address = desired;
-  return old;
-}
-
-inline void device_fence() {}
-inline void system_fence() {}
 
 }  // namespace devmat::cuda
 

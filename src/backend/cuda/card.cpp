@@ -106,4 +106,7 @@ const Cublas& Card::cublas() { return cublas_for(context_.info().architecture); 
 
 bool Card::gemm_takes_any_strides() { return !cublas().problem.empty(); }
 
+// cuBLASLt has no exact GELU.
+bool Card::gemm_fuses(Activation activation) { return activation != Activation::kGelu || !cublas().problem.empty(); }
+
 }  // namespace devmat::cuda

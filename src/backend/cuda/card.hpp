@@ -4,6 +4,7 @@
 #include "backend/cuda/event.hpp"
 #include "backend/cuda/loans.hpp"
 #include "backend/cuda/memory.hpp"
+#include "backend/cuda/peer_waits.hpp"
 #include "core/fault.hpp"
 
 struct cublasContext;
@@ -35,6 +36,7 @@ class Card final : public Backend {
   EventPool& events() noexcept { return events_; }
   Loans<Scratch>& scratches() noexcept { return scratches_; }
   Loans<FaultSlot>& fault_slots() noexcept { return fault_slots_; }
+  PeerWaits& peer_waits() noexcept { return peer_waits_; }
   const Cublas& cublas();
   // False once it is known not to.
   bool may_work();
@@ -52,8 +54,10 @@ class Card final : public Backend {
   Ref<Stream> create_stream(const StreamOptions& options) override;
   Ref<Stream> wrap_stream(void* native) override;
   void block() override;
+  void check_peers() override { peer_waits_.check(); }
   void report_faults() override { report_faults(nullptr); }
   bool gemm_takes_any_strides() override;
+  bool gemm_fuses(Activation activation) override;
 
  private:
   std::string uuid();
@@ -65,6 +69,7 @@ class Card final : public Backend {
   EventPool events_;
   Loans<Scratch> scratches_;
   Loans<FaultSlot> fault_slots_;
+  PeerWaits peer_waits_{*this};
   os::Lazy<Stream> default_stream_;
   std::atomic<bool> start_failed_{false};
   std::atomic<uint64_t> peers_tried_{0};

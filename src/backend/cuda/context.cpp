@@ -41,6 +41,7 @@ void Context::start() {
          have >= 70 ? "Use a devmat that was built with CUDA 12, for this card." : "Use a newer card, or the CPU.");
   }
   const auto refuse = [&](CUresult result, const char* step) {
+    if (is_permanent(result)) report(result, step);  // other code in the process has spoiled the context
     fail(Status::kNoDevice, "{} cannot be used: {} gave {}. {}", device_, step, result_name(result),
          start_advice(result));
   };
@@ -86,6 +87,12 @@ void Context::report(CUresult result, const char* call) {
   }
   fail(Status::kDevice, "{} on {} gave {}; if it fails again, check nvidia-smi and the kernel's log", call, device_,
        result_name(result));
+}
+
+void Context::look_for_permanent_fault() {
+  size_t bytes = 0;
+  const CUresult result = driver().cuMemGetInfo_v2(&bytes, &bytes);
+  if (is_permanent(result)) report(result, "cuMemGetInfo");
 }
 
 CUfunction Context::kernel(const char* name) {

@@ -20,8 +20,8 @@ struct DeviceInfo {
   int multiprocessors = 0;
 };
 
-// The time after a push of our context. It ends with the pop. Meanwhile, captures by other threads (PyTorch's are
-// global by default) neither forbid our allocations and waits nor are spoiled by them.
+// The time after a push of our context. It ends with the pop. Meanwhile, the caller's captures, on this thread or
+// another, neither forbid our allocations and waits nor are spoiled by them.
 class PushedContext {
  public:
   PushedContext() noexcept { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
@@ -30,7 +30,7 @@ class PushedContext {
   PushedContext& operator=(const PushedContext&) = delete;
 
  private:
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
 // A card's primary context, which other CUDA code in the process shares, with our kernels loaded in it.
@@ -53,13 +53,18 @@ class Context {
     if (result != CUDA_SUCCESS) report(result, call);
   }
 
+  // Throws it, if there is one: NVIDIA's other libraries hide it behind codes of their own. Needs the context to be
+  // current.
+  void look_for_permanent_fault();
+
   // Needs the context to be current.
   CUfunction kernel(const char* name);
 
   // Runs clean-up calls with the context current, or skips them if it is gone. Nothing can be done if they fail.
   template <class Calls>
   void clean_up(Calls&& calls) noexcept {
-    if (!alive() || driver().cuCtxPushCurrent_v2(handle_) != CUDA_SUCCESS) return;
+    const auto push = [&] { return driver().cuCtxPushCurrent_v2(handle_) == CUDA_SUCCESS; };
+    if (!alive() || (!push() && !push())) return;  // no caller can try again for us
     const PushedContext pushed;
     calls();
   }

@@ -78,15 +78,15 @@ const Cublas& cublas_for(int architecture) {
 cublasHandle_t create_handle(const Cublas& api, Card& card) {
   cublasHandle_t handle = nullptr;
   if (api.cublasCreate_v2(&handle) == CUBLAS_STATUS_SUCCESS) return handle;
-  size_t bytes = 0;
-  DEVMAT_CU(card.context(), cuMemGetInfo_v2, &bytes, &bytes);  // reports a permanent fault as what it is
-  card.allocator().empty_cache();                              // short of memory, it may say "not initialized" too
+  card.context().look_for_permanent_fault();
+  card.allocator().empty_cache();  // short of memory, it may say "not initialized" too
   DEVMAT_CUBLAS(api, card.context(), cublasCreate_v2, &handle);
   return handle;
 }
 
 void check_cublas(Context& context, cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
+  context.look_for_permanent_fault();
   if (status == CUBLAS_STATUS_ALLOC_FAILED) context.check(CUDA_ERROR_OUT_OF_MEMORY, call);
   fail(
       Status::kDevice,
@@ -94,12 +94,8 @@ void check_cublas(Context& context, cublasStatus_t status, const char* call) {
       call, context.device(), static_cast<int>(status));
 }
 
-bool was_queued(Context& context, CUstream stream, cublasStatus_t status, const char* call) {
+bool was_queued(Context& context, cublasStatus_t status, const char* call) {
   if (is_unsupported(status)) return false;
-  // cuBLAS hides a permanent fault behind a code of its own.
-  if (status != CUBLAS_STATUS_SUCCESS && status != CUBLAS_STATUS_ALLOC_FAILED) {
-    if (const CUresult state = driver().cuStreamQuery(stream); is_permanent(state)) context.check(state, call);
-  }
   check_cublas(context, status, call);
   return true;
 }

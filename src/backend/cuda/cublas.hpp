@@ -62,7 +62,7 @@ inline bool is_unsupported(cublasStatus_t status) noexcept {
   return status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH;
 }
 
-// Checks a call that queues a product on `stream`. False if it is unsupported.
-bool was_queued(Context& context, CUstream stream, cublasStatus_t status, const char* call);
+// Checks a call that queues a product. False if it is unsupported.
+bool was_queued(Context& context, cublasStatus_t status, const char* call);
 
 }  // namespace devmat::cuda

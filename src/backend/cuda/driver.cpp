@@ -43,11 +43,10 @@ std::string load(Driver& api) {
   return "";
 }
 
-constinit os::Lazy<Driver> instance;
-
 }  // namespace
 
 const Driver& driver() {
+  static constinit os::Lazy<Driver> instance;
   return instance.get([] {
     auto api = std::make_unique<Driver>();
     api->problem = load(*api);

@@ -58,7 +58,7 @@ class FusedGemm::Plan {
         api_.cublasLtMatmul(handle, operation_.get(), &product.alpha, product.a.data, a_.get(), product.b.data,
                             b_.get(), &product.beta, product.c.data, c_.get(), product.c.data, c_.get(), &*algorithm_,
                             stream.workspace(), stream.workspace_bytes(), stream.handle());
-    return was_queued(context_, stream.handle(), status, "cublasLtMatmul");
+    return was_queued(context_, status, "cublasLtMatmul");
   }
 
  private:

@@ -15,7 +15,7 @@ bool try_plain(CudaStream& stream, const BlasProduct& p) {
                          stream.blas(), p.a.operation, p.b.operation, p.m, p.n, p.k, &p.alpha, p.a.data, p.a.type,
                          p.a.leading, p.a.batch_stride, p.b.data, p.b.type, p.b.leading, p.b.batch_stride, &p.beta,
                          p.c.data, p.c.type, p.c.leading, p.c.batch_stride, p.batch, p.compute, CUBLAS_GEMM_DEFAULT);
-  return was_queued(stream.context(), stream.handle(), status, "cublasGemmEx");
+  return was_queued(stream.context(), status, "cublasGemmEx");
 }
 
 // The bias goes in through C, so that the sum is still rounded only once.
@@ -54,10 +54,8 @@ bool try_cublas(CudaStream& stream, const Gemm& gemm) {
   if (!product) return false;
   const Activation fusable = FusedGemm::has(gemm.activation, *product) ? gemm.activation : Activation::kNone;
   const bool worth_fusing = gemm.bias != nullptr ? product->swapped : fusable != Activation::kNone;
-  // A GELU in a pass of its own would see a half type's rounded sums, so our kernel takes those.
-  const bool must_fuse =
-      is_half(gemm.output) && gemm.activation != Activation::kNone && gemm.activation != Activation::kRelu;
-  if (must_fuse && fusable != gemm.activation) return false;
+  // A pass of its own would see a half type's rounded sums, so our kernel steps in if cuBLASLt has no algorithm.
+  const bool must_fuse = is_half(gemm.output) && fusable == Activation::kGeluTanh;
   const bool fused = worth_fusing && stream.fused_gemm().run(stream, *product, gemm.bias, fusable);
   if (!fused && (must_fuse || !try_unfused(stream, *product, gemm))) return false;
   if (gemm.activation != (fused ? fusable : Activation::kNone)) apply_activation(stream, *product, gemm);

@@ -52,10 +52,10 @@ class CudaGraph final : public Graph {
     auto& on = static_cast<CudaStream&>(stream);
     const ContextScope scope(on.context());
     const os::Lock lock(mutex_);
-    on.queue_wait(*last_replay_);  // replays share the workspace
+    if (last_replay_) on.queue_wait(*last_replay_);  // replays share the workspace
     home_->report_faults_on(on);
     DEVMAT_CU(on.context(), cuGraphLaunch, executable_, on.handle());
-    last_replay_ = on.record(false);
+    last_replay_ = on.record_or_wait();
   }
 
  private:

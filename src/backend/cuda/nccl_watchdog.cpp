@@ -57,9 +57,10 @@ void Watchdog::require_sound() {
   refuse_if_failed();
 }
 
+Context& Watchdog::context(size_t card) const { return static_cast<Card&>(*cards_[card]).context(); }
+
 // NCCL sets the thread's device, so each call that might is made inside a scope that restores it.
 void Watchdog::call_in_group(const char* name, const Call& call) {
-  const auto context = [&](size_t i) -> Context& { return static_cast<Card&>(*cards_[i]).context(); };
   const ContextScope outer(context(0));
   check(api_, api_.ncclGroupStart(), "ncclGroupStart");
   try {
@@ -92,8 +93,16 @@ void Watchdog::call_each(const char* name, const Call& call) {
       const bool last_chance = patience.spent();
       const os::Lock lock(mutex_);
       refuse_if_failed();
-      if (!called) call_in_group(name, call);
-      if (!in_progress()) return;
+      try {
+        if (!called) call_in_group(name, call);
+        if (!in_progress()) return;
+      } catch (const Error&) {
+        for (size_t i = 0; i < cards_.size(); ++i) {
+          const ContextScope scope(context(i));
+          context(i).look_for_permanent_fault();
+        }
+        throw;
+      }
       if (last_chance) time_out(name);
     }
   });
@@ -118,7 +127,10 @@ void Watchdog::give_up(const char* reason) noexcept {
   failed_ = true;
   snprintf(reason_.data(), reason_.size(), "%s", reason);
   if (!pending_.empty()) {
-    for (Backend* card : cards_) card->alarm().raise(reason_);
+    for (Backend* card : cards_) {
+      card->alarm().raise(Status::kCommunication, "a queued collective was given up, and its results are undefined",
+                          reason);
+    }
   }
   wake_.notify_one();
 }

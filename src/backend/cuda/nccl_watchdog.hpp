@@ -51,6 +51,7 @@ class Watchdog {
   }
 
  private:
+  Context& context(size_t card) const;
   void run() noexcept;
   void shut_down() noexcept;
   [[noreturn]] void time_out(const char* step) const;

@@ -60,7 +60,7 @@ class CudaPlatform final : public Platform {
     return static_cast<int32_t>(std::count_if(all.begin(), all.end(), [](auto& card) { return card->may_work(); }));
   }
 
-  const std::vector<Backend*>& cards() override { return machine().cards; }
+  const std::vector<Backend*>& cards(std::string* problem) override { return machine(problem).cards; }
 
   std::string diagnosis() override {
     std::string reason;
@@ -95,10 +95,11 @@ class CudaPlatform final : public Platform {
   std::atomic<bool> started_{false};
 };
 
-constinit os::Lazy<CudaPlatform> instance;
-
 }  // namespace
 
-Platform& platform() { return instance.get(); }
+Platform& platform() {
+  static constinit os::Lazy<CudaPlatform> instance;
+  return instance.get();
+}
 
 }  // namespace devmat::cuda

@@ -44,15 +44,7 @@ void CudaStream::on_close() noexcept {
   blas_bound_ = false;
 }
 
-Ref<Event> CudaStream::end_of_work() noexcept {
-  if (kind() != Kind::kOwn) return last_event();
-  try {
-    return record(false);
-  } catch (const std::exception&) {
-    context().clean_up([&] { driver().cuStreamSynchronize(handle_); });
-    return {};
-  }
-}
+Ref<Event> CudaStream::end_of_work() noexcept { return kind() == Kind::kOwn ? record_or_wait() : last_event(); }
 
 Scratch& CudaStream::scratch() {
   if (scratch_ == nullptr) {
@@ -124,14 +116,17 @@ void CudaStream::refuse_if_captured() {
   DEVMAT_CU(context(), cuStreamIsCapturing, handle_, &status);
   if (status == CU_STREAM_CAPTURE_STATUS_NONE) return;
   fail(Status::kState,
-       "the wrapped stream is being captured as a CUDA graph, which devmat's work cannot join; end the capture first, "
-       "or "
-       "record with devmat_graph_begin()");
+       "the wrapped stream is being captured as a CUDA graph, which devmat's work cannot join; end the capture "
+       "first, or record with devmat_graph_begin()");
+}
+
+void CudaStream::require_available() {
+  const ContextScope scope(context());
+  refuse_if_captured();
 }
 
 void CudaStream::run(const Command& command) {
   const ContextScope scope(context());
-  refuse_if_captured();
   std::visit([&](const auto& which) { execute(*this, which); }, command);
 }
 
@@ -144,6 +139,10 @@ Ref<Event> CudaStream::record(bool timed) {
 void CudaStream::queue_wait(Event& event) {
   const ContextScope scope(context());
   refuse_if_captured();
+  if (auto& owner = static_cast<Card&>(event.backend()); &owner != &card_) {
+    owner.context().require_alive();
+    card_.peer_waits().add(event);
+  }
   DEVMAT_CU(context(), cuStreamWaitEvent, handle_, static_cast<CudaEvent&>(event).handle(), 0);
 }
 

@@ -60,6 +60,7 @@ class CudaStream final : public Stream {
   // An event after all our work here, or nothing if that work has ended.
   Ref<Event> end_of_work() noexcept;
 
+  void require_available() override;
   void on_close() noexcept override;
   bool query() override;
   void block() override;

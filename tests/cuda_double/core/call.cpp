@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "control.hpp"
+#include "core/context.hpp"
 
 namespace cuda_double {
 namespace {
@@ -98,7 +99,10 @@ std::optional<int> injected_failure(const char* name) {
   if (ledger->calls_until_failure <= 0 || !matches(ledger->failing_calls.c_str(), name)) return std::nullopt;
   if (--ledger->calls_until_failure > 0) return std::nullopt;
   count("injected_failures", kNoDevice);
-  return ledger->failure_code;
+  const int64_t device = number_setting("FAIL_DEVICE", kNoDevice);
+  if (device == kNoDevice) return ledger->failure_code;
+  set_fault(static_cast<int>(device), static_cast<CUresult>(ledger->failure_code));
+  return std::nullopt;
 }
 
 void count(std::string_view counter, int device, int64_t amount) {

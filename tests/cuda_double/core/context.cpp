@@ -93,6 +93,8 @@ Context& current_context() {
 
 int current_device() { return depth > 0 ? top_context()->device : kNoDevice; }
 
+void set_fault(int device, CUresult code) { contexts[device].fault = code; }
+
 extern "C" void cuda_double_fault(int device, int code) {
   const Lock lock(__func__);
   if (device >= 0 && device < kMaxGpus) contexts[device].coming_fault = static_cast<CUresult>(code);

@@ -55,4 +55,7 @@ Context* top_context();
 Context& current_context();
 int current_device();
 
+// From now on, the device's context has this fault.
+void set_fault(int device, CUresult code);
+
 }  // namespace cuda_double

@@ -74,6 +74,7 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
                            CUstream handle) {
   return call(__func__, [&] {
     Stream& stream = current_stream(handle);
+    require(!stream.capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a peer copy cannot be captured");
     if (size == 0) return;
     const Range target = peer_range(to_context, to, size, "the destination");
     const Range source = peer_range(from_context, from, size, "the source");

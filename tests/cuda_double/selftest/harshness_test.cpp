@@ -200,6 +200,15 @@ TEST_F(Double, ACaptureRunsNothingAndForbidsAllocation) {
   EXPECT_EQ(cuStreamEndCapture(first, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
 }
 
+TEST_F(Double, APeerCopyCannotBeCaptured) {
+  CUgraph graph = nullptr;
+  ok(cuMemcpyPeerAsync(x, contexts[0], y, contexts[0], 4, first));
+  ok(cuStreamBeginCapture(first, CU_STREAM_CAPTURE_MODE_RELAXED));
+  expect_violation(cuMemcpyPeerAsync(x, contexts[0], y, contexts[0], 4, first), "cannot be captured");
+  ok(cuStreamEndCapture(first, &graph));
+  ok(cuGraphDestroy(graph));
+}
+
 TEST_F(Double, TheNthCallFailsOnce) {
   fail_call("cuMemAlloc*", 2);
   std::vector<CUresult> results(3);

@@ -29,11 +29,6 @@ DEVMAT_DEVICE void block_barrier() { __syncthreads(); }
 
 // Another lane's `value`, of an arithmetic type. All 32 lanes of the warp must call.
 template <class T>
-DEVMAT_DEVICE T shuffle_from(T value, int lane) {
-  return static_cast<T>(__shfl_sync(~0U, value, lane));
-}
-
-template <class T>
 DEVMAT_DEVICE T shuffle_xor(T value, int mask) {
   return static_cast<T>(__shfl_xor_sync(~0U, value, mask));
 }
@@ -44,19 +39,11 @@ DEVMAT_DEVICE T shuffle_down(T value, int distance) {
   return static_cast<T>(__shfl_down_sync(~0U, value, distance));
 }
 
-// These give the old value. T is int32_t, uint32_t, unsigned long long, float or double.
+// Gives the old value. T is int32_t, uint32_t, unsigned long long, float or double.
 template <class T>
 DEVMAT_DEVICE T atomic_add(T* address, T value) {
   return atomicAdd(address, value);
 }
-
-DEVMAT_DEVICE uint32_t atomic_compare_exchange(uint32_t* address, uint32_t expected, uint32_t desired) {
-  return atomicCAS(address, expected, desired);
-}
-
-// This thread's earlier writes are seen before its later ones: by the device, or by the host too.
-DEVMAT_DEVICE void device_fence() { __threadfence(); }
-DEVMAT_DEVICE void system_fence() { __threadfence_system(); }
 
 }  // namespace devmat::cuda
 
