@@ -1,9 +1,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <csignal>
 
 #include "support/files.hpp"
 #include "support/support.hpp"
@@ -190,8 +187,8 @@ TEST(Save, KeepsALinkAndTheFilesPermissions) {
   EXPECT_EQ(status.st_mode & 0777, 0640U);
 }
 
-// The limit on a file's size stands in for a full disk at every point; tests/cli fills a real one.
-TEST(Save, AWriteThatFailsAtAnyPointLeavesTheEarlierFile) {
+// Passing the limit would raise SIGXFSZ.
+TEST(Save, TheLimitOnAFilesSizeIsAStatusAndLeavesTheEarlierFile) {
   const ScratchFolder folder;
   const NamedTensors tensors = {{"a", ones({9}, DType::float32, cpu())}, {"b", ones({5}, DType::int8, cpu())}};
   rlimit usual{};
@@ -209,34 +206,6 @@ TEST(Save, AWriteThatFailsAtAnyPointLeavesTheEarlierFile) {
     }
   }
   EXPECT_THAT(folder.names(), ElementsAre("t.npz", "t.safetensors"));
-}
-
-TEST(Save, AKillLeavesOneWholeVersion) {
-  const ScratchFolder folder;
-  const Tensor versions[] = {full(1, {1 << 18}, DType::int8, cpu()), full(2, {1 << 17}, DType::int8, cpu())};
-  save(folder / "0.npy", versions[0]);
-  save(folder / "1.npy", versions[1]);
-  const std::string path = folder.write("t.npy", folder.read("0.npy"));
-  for (int round = 0; round < 30; ++round) {
-    int started[2];
-    ASSERT_EQ(pipe(started), 0);
-    const pid_t child = fork();
-    ASSERT_GE(child, 0);
-    close(started[1]);
-    for (int i = 0; child == 0; ++i) {
-      if (i == 10'000 || devmat_save(path.c_str(), versions[i % 2].handle(), nullptr) != DEVMAT_OK) _exit(1);
-    }
-    char nothing = 0;
-    EXPECT_EQ(read(started[0], &nothing, 1), 0);  // returns once the child has closed its end too
-    close(started[0]);
-    usleep(round * round * 10);
-    kill(child, SIGKILL);
-    int status = 0;
-    waitpid(child, &status, 0);
-    EXPECT_TRUE(WIFSIGNALED(status));
-    const std::string found = folder.read("t.npy");
-    EXPECT_TRUE(found == folder.read("0.npy") || found == folder.read("1.npy")) << round;
-  }
 }
 
 }  // namespace

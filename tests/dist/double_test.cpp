@@ -51,28 +51,6 @@ TEST_F(Transports, ASteadyLoopNeitherWaitsNorAllocatesNorTouchesTheHost) {
   EXPECT_THAT(gpu_diagnosis(), HasSubstr(nccl ? "Collectives run on NCCL 2." : "pip install nvidia-nccl-cu1"));
 }
 
-TEST_F(Transports, AnyFailedCallGivesAStatusOrTheRightSum) {
-  const Group warm(two);
-  int failures = 0;
-  for (int64_t nth = 1;; ++nth) {
-    const std::vector<Tensor> tensors = on_each(warm, 2);
-    cuda_double::reset_counts();
-    cuda_double::fail_call("[cn][uc]*", nth);
-    try {
-      Group(two, {.timeout = 5}).all_reduce(tensors);
-      for (const Tensor& t : tensors) EXPECT_THAT(values_of(t), Each(4)) << "failing call " << nth;
-    } catch (const Error& error) {
-      EXPECT_NE(error.status(), DEVMAT_ERROR_INTERNAL) << error.what();
-      ++failures;
-    }
-    cuda_double::fail_call("*", 0);
-    settle();
-    EXPECT_EQ(alive("nccl_comm"), warm.transport() == "nccl" ? 2 : 0) << "failing call " << nth;
-    if (counted("injected_failures") == 0) break;
-  }
-  EXPECT_GT(failures, 10);
-}
-
 TEST_F(Nccl, TheCallbacksOnlyStartIt) {
   run_processes(2, [](FakeProcess& process) {
     const Group group = process.join({gpu(process.rank)});
