@@ -1,0 +1,11 @@
+# What a build with no GPU back end says, here and on a Mac. Only the registry differs, so only it is compiled again.
+devmat_test_program(registry SOURCES *.cpp USES devmat_cpu)
+foreach(system here mac)
+  add_library(registry_${system} OBJECT "${PROJECT_SOURCE_DIR}/src/runtime/registry.cpp")
+  set_target_properties(registry_${system} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(registry_${system} PRIVATE devmat_internal)
+  target_compile_options(registry_${system} PRIVATE -O0)
+  target_sources(registry_test PRIVATE $<TARGET_OBJECTS:registry_${system}>)
+endforeach()
+target_compile_definitions(registry_mac PRIVATE __APPLE__ runtime=runtime_on_a_mac)
+add_test(NAME registry COMMAND registry_test)
