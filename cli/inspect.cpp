@@ -8,7 +8,7 @@
 namespace devmat::cli {
 namespace {
 
-struct Arguments {
+struct InspectArguments {
   std::string path;
   bool json = false;
 };
@@ -30,7 +30,7 @@ Json entry_json(const FileEntry& entry) {
   return item;
 }
 
-void print_json(const File& file) {
+void list_as_json(const File& file) {
   Json tensors = Json::array();
   for (const FileEntry& entry : file.entries()) tensors.push(entry_json(entry));
   Json metadata = Json::object();
@@ -42,7 +42,7 @@ void print_json(const File& file) {
   std::cout << report.dump() << '\n';
 }
 
-void print_tables(const File& file) {
+void list_as_tables(const File& file) {
   std::vector<Row> tensors = {{"Name", "Type", "Shape", "Size"}};
   int64_t total = 0;
   for (const FileEntry& entry : file.entries()) {
@@ -63,13 +63,13 @@ void print_tables(const File& file) {
 }  // namespace
 
 Command inspect_command() {
-  const auto given = std::make_shared<Arguments>();
+  const auto given = std::make_shared<InspectArguments>();
   return {"inspect",
           "List the tensors and metadata of a file, without reading its data",
           {{"FILE", "A .npy, .npz or .safetensors file", &given->path},
            {"--json", "Write JSON instead of a table", &given->json}},
           [given] {
-            (given->json ? print_json : print_tables)(File(given->path));
+            (given->json ? list_as_json : list_as_tables)(File(given->path));
             return 0;
           }};
 }

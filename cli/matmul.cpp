@@ -13,7 +13,7 @@
 namespace devmat::cli {
 namespace {
 
-struct Arguments {
+struct MatmulArguments {
   std::string a;
   std::string b;
   std::string output;
@@ -64,7 +64,7 @@ void save_product(const std::string& path, const Tensor& product) {
   save(path, product);
 }
 
-int multiply(const Arguments& given) {
+int multiply(const MatmulArguments& given) {
   const Device device = choose_device(given.device);
   const Tensor a = operand("A", given.a, given.transpose_a, device);
   const Tensor b = operand("B", given.b, given.transpose_b, device);
@@ -95,7 +95,7 @@ int multiply(const Arguments& given) {
 }  // namespace
 
 Command matmul_command() {
-  const auto given = std::make_shared<Arguments>();
+  const auto given = std::make_shared<MatmulArguments>();
   return {"matmul",
           "Multiply two tensors from files, as NumPy's A @ B does",
           {{"A", "FILE, or FILE:NAME for one tensor of a .npz or .safetensors", &given->a},

@@ -21,7 +21,7 @@ struct Argument {
 
 int data_type(devmat_dtype dtype) { return dtype == DEVMAT_FLOAT16 ? 1 : dtype == DEVMAT_BFLOAT16 ? 2 : 3; }
 
-void require(int status) {
+void require_success(int status) {
   if (status != 0) throw std::runtime_error("oneDNN failed with status " + std::to_string(status));
 }
 
@@ -41,9 +41,10 @@ std::function<void()> bind_sgemm(const Library& library, const Problem& p) {
                                       int64_t, float, float*, int64_t)>("dnnl_sgemm");
   return [sgemm, p] {
     for (int64_t item = 0; item < p.batch; ++item) {
-      require(sgemm(p.trans_a ? 'T' : 'N', p.trans_b ? 'T' : 'N', p.m, p.n, p.k, 1,
-                    static_cast<float*>(p.a) + item * p.m * p.k, p.lda(), static_cast<float*>(p.b) + item * p.k * p.n,
-                    p.ldb(), 0, static_cast<float*>(p.c) + item * p.m * p.n, p.n));
+      require_success(sgemm(p.trans_a ? 'T' : 'N', p.trans_b ? 'T' : 'N', p.m, p.n, p.k, 1,
+                            static_cast<float*>(p.a) + item * p.m * p.k, p.lda(),
+                            static_cast<float*>(p.b) + item * p.k * p.n, p.ldb(), 0,
+                            static_cast<float*>(p.c) + item * p.m * p.n, p.n));
     }
   };
 }
@@ -69,7 +70,7 @@ std::function<void()> bind_matmul(const Library& library, const Object& engine, 
           execute = library.get<int(void*, void*, int, const Argument*)>("dnnl_primitive_execute")] {
     const Argument arguments[] = {
         {kSource, memory[0].get()}, {kWeights, memory[1].get()}, {kDestination, memory[2].get()}};
-    require(execute(primitive.get(), stream.get(), 3, arguments));
+    require_success(execute(primitive.get(), stream.get(), 3, arguments));
   };
 }
 

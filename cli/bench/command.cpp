@@ -9,14 +9,14 @@
 namespace devmat::cli {
 namespace {
 
-struct Arguments {
+struct BenchArguments {
   std::string experiment;
   std::string device;
   bool json = false;
   bool quick = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const BenchArguments& arguments) {
   const std::map<std::string, void (*)(Device, Report&)> experiments = {{"crossover", crossover_experiment},
                                                                         {"transfers", transfers_experiment},
                                                                         {"log", log_experiment},
@@ -38,7 +38,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchArguments>();
   return {"bench",
           "Time an experiment that shows where a GPU's time goes",
           {{"experiment",

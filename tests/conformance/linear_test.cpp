@@ -6,7 +6,7 @@
 namespace devmat::test {
 namespace {
 
-DEVMAT_SUITE(Linear);
+DEVMAT_SUITE(LinearProduct);
 
 double activated(Activation activation, double x) {
   switch (activation) {
@@ -31,7 +31,7 @@ Values reference(const Values& x, const Values& weight, const Values& bias, Acti
 }
 
 // The sums of these values are exact in float32, so only the activation and the last rounding can differ.
-TEST_P(Linear, MatchesTheReferenceForAnyDTypeLayoutAndActivation) {
+TEST_P(LinearProduct, MatchesTheReferenceForAnyDTypeLayoutAndActivation) {
   for (int32_t round = 0; round < 96; ++round) {
     const DType dtype = kFloatTypes[round % 4];
     const auto activation = static_cast<Activation>(round / 4 % 4);
@@ -64,7 +64,7 @@ TEST_P(Linear, MatchesTheReferenceForAnyDTypeLayoutAndActivation) {
   }
 }
 
-TEST_P(Linear, GeluIsTheExactFormUnlessTanhIsAskedFor) {
+TEST_P(LinearProduct, GeluIsTheExactFormUnlessTanhIsAskedFor) {
   const Tensor x = make({1, -3}, {2, 1});
   const Tensor one = make({1}, {1, 1});
   // Φ(1) and Φ(-3), from a table of the normal distribution.
@@ -73,14 +73,14 @@ TEST_P(Linear, GeluIsTheExactFormUnlessTanhIsAskedFor) {
   EXPECT_FALSE(all_close(values_of(linear(x, one, {}, Activation::gelu_tanh)), exact, 0, 1e-4));
 }
 
-TEST_P(Linear, HalfInputsCanGiveFloat32) {
+TEST_P(LinearProduct, HalfInputsCanGiveFloat32) {
   const Tensor x = ones({2, 2049}, DType::float16, device());
   const Tensor y = empty({2, 1}, DType::float32, device());
   linear_into(x, x.slice(0, 0, 1), make({0.25}, {1}), Activation::relu, y);
   EXPECT_EQ(values_of(y), (Values{2049.25, 2049.25}));
 }
 
-TEST_P(Linear, WithoutInputsTheResultIsTheActivatedBias) {
+TEST_P(LinearProduct, WithoutInputsTheResultIsTheActivatedBias) {
   const Tensor x = make({}, {2, 0});
   const Tensor bias = make({-1, 2}, {2});
   EXPECT_EQ(values_of(linear(x, x, bias, Activation::relu)), (Values{0, 2, 0, 2}));
@@ -88,13 +88,13 @@ TEST_P(Linear, WithoutInputsTheResultIsTheActivatedBias) {
   EXPECT_EQ(linear(x.transpose(), iota({3, 2})).shape(), (Shape{0, 3}));
 }
 
-TEST_P(Linear, TheResultMayOverlapEveryInput) {
+TEST_P(LinearProduct, TheResultMayOverlapEveryInput) {
   const Tensor t = make({1, 2, 3, 4}, {2, 2});
   linear_into(t, t, t.select(0, 0), Activation::none, t);
   EXPECT_EQ(values_of(t), (Values{5 + 1, 11 + 2, 11 + 1, 25 + 2}));
 }
 
-TEST_P(Linear, APackedOperandIsAPrivateCopyThatThreadsShare) {
+TEST_P(LinearProduct, APackedOperandIsAPrivateCopyThatThreadsShare) {
   const Values x = draw_values(3 * 50);
   const Values w = draw_values(80 * 50);
   const Tensor a = make(x, {3, 50});
@@ -115,7 +115,7 @@ TEST_P(Linear, APackedOperandIsAPrivateCopyThatThreadsShare) {
   for (std::thread& thread : threads) thread.join();
 }
 
-TEST_P(Linear, AGraphKeepsItsPackedOperandAndBiasAlive) {
+TEST_P(LinearProduct, AGraphKeepsItsPackedOperandAndBiasAlive) {
   const Stream stream(device());
   const Tensor x = ones({1, 3}, DType::float32, device());
   const Tensor y = zeros({1, 40}, DType::float32, device());
@@ -132,7 +132,7 @@ TEST_P(Linear, AGraphKeepsItsPackedOperandAndBiasAlive) {
   EXPECT_EQ(values_of(y), Values(40, 31));
 }
 
-TEST_P(Linear, RefusesBadArgumentsAndChangesNothing) {
+TEST_P(LinearProduct, RefusesBadArgumentsAndChangesNothing) {
   const Tensor x = iota({2, 3});
   const Tensor weight = iota({4, 3});
   const Tensor y = ones({2, 4}, DType::float32, device());

@@ -11,6 +11,7 @@ find_library(DEVMAT_REAL_CUBLAS cublas HINTS "${CUDAToolkit_LIBRARY_DIR}")
 find_library(DEVMAT_REAL_NVML NAMES libnvidia-ml.so libnvidia-ml.so.1 ${folders})
 
 devmat_test_program(cuda SOURCES *.cpp USES devmat_test_support devmat_internal)
+set_source_files_properties(symbols_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # it sees the core's Device
 target_include_directories(cuda_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(cuda_test PRIVATE CUDA_DOUBLE_FOLDER="${double}" REAL_DRIVER_STUB="${DEVMAT_REAL_DRIVER_STUB}"
                            REAL_CUBLAS="${DEVMAT_REAL_CUBLAS}" REAL_NVML="${DEVMAT_REAL_NVML}")

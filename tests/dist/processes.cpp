@@ -7,7 +7,6 @@
 #include <thread>
 
 namespace devmat::test {
-namespace {
 
 struct Request {
   void* data;
@@ -15,6 +14,8 @@ struct Request {
   devmat_dtype dtype;
   int32_t root;  // -1 for a sum
 };
+
+namespace {
 
 template <class T>
 void add(const Request& sum, const Request& part) {

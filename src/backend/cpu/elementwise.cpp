@@ -6,7 +6,7 @@
 namespace devmat::cpu {
 namespace {
 
-constexpr int64_t kBlock = 512;
+constexpr int64_t kMapBlock = 512;
 // Elements in a thread's task, for operations that wait for memory and for those that wait for arithmetic.
 constexpr int64_t kLightGrain = 32 << 10;
 int64_t heavy_grain(DType dtype) { return dtype == DType::kFloat64 ? 1024 : 4096; }
@@ -37,9 +37,9 @@ void map(const Loop<N>& loop, const Operand (&operands)[N], int64_t grain, const
       for (int i = 0; i < N; ++i) pointers[i] = lines[i].offset(at[i]).data;
       return run(pointers, count);
     }
-    alignas(64) std::byte buffers[N][kBlock * sizeof(uint64_t)];
-    for (int64_t done = 0; done < count; done += kBlock) {
-      const int64_t size = std::min(kBlock, count - done);
+    alignas(64) std::byte buffers[N][kMapBlock * sizeof(uint64_t)];
+    for (int64_t done = 0; done < count; done += kMapBlock) {
+      const int64_t size = std::min(kMapBlock, count - done);
       for (int i = 1; i < N; ++i) {
         if (done > 0 && lines[i].stride == 0) continue;  // its buffer is full of the one value already
         pointers[i] = dense(lines[i].offset(at[i]).from(done), size, operands[i].as, buffers[i]);

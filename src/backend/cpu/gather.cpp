@@ -5,7 +5,7 @@
 namespace devmat::cpu {
 namespace {
 
-constexpr int64_t kGrainBytes = 128 << 10;
+constexpr int64_t kGatherGrainBytes = 128 << 10;
 
 // Before anything is written, since a refused call changes nothing.
 void check_indices(const Gather& gather) {
@@ -26,7 +26,7 @@ void gather_elements(const Gather& gather) {
   const Loop<3>& loop = gather.loop;
   const auto stride = [&](int operand) { return loop.strides[operand][loop.ndim - 1]; };
   const bool along_rows = stride(0) == 1 && stride(1) == 1 && stride(2) == 0;
-  walk(loop, kGrainBytes / kSize, [&](const int64_t(&at)[3], int64_t count) {
+  walk(loop, kGatherGrainBytes / kSize, [&](const int64_t(&at)[3], int64_t count) {
     const auto copy = [&](int64_t i, int64_t bytes) {
       const int64_t row = gather.row_offset(gather.index_at(at[2] + i * stride(2)));
       memcpy(static_cast<std::byte*>(loop.data[0]) + (at[0] + i * stride(0)) * kSize,

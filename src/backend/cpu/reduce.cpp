@@ -10,11 +10,11 @@
 namespace devmat::cpu {
 namespace {
 
-constexpr int64_t kGrain = 64 << 10;  // elements in a thread's task
-constexpr int64_t kRowBlock = 2048;   // elements in one fold along a row
-constexpr int64_t kColumnBlock = 64;  // and down a column
-constexpr int64_t kWidth = 1024;      // results in progress at once
-constexpr int64_t kLeastColumns = 8;  // fewer do not fill a vector
+constexpr int64_t kReduceGrain = 64 << 10;  // elements in a thread's task
+constexpr int64_t kRowBlock = 2048;         // elements in one fold along a row
+constexpr int64_t kColumnBlock = 64;        // and down a column
+constexpr int64_t kWidth = 1024;            // results in progress at once
+constexpr int64_t kLeastColumns = 8;        // fewer do not fill a vector
 constexpr int64_t kEnoughTasks = 256;
 
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
@@ -33,11 +33,12 @@ class Reducer {
   void run() const {
     const int64_t results = reduce_.results.size();
     const int64_t length = reduce_.elements.size();
-    if (results * length < 2 * kGrain) return run_whole(0, results);
+    if (results * length < 2 * kReduceGrain) return run_whole(0, results);
     // A task is a group of results, and a span of their elements.
-    const int64_t group = std::min(results, std::max(by_columns_ ? kWidth : 1, kGrain / length));
+    const int64_t group = std::min(results, std::max(by_columns_ ? kWidth : 1, kReduceGrain / length));
     const int64_t groups = divide_up(results, group);
-    const int64_t least_span = std::max({kGrain / group, 4 * kColumnBlock, length / divide_up(kEnoughTasks, groups)});
+    const int64_t least_span =
+        std::max({kReduceGrain / group, 4 * kColumnBlock, length / divide_up(kEnoughTasks, groups)});
     const int64_t span = divide_up(least_span, kColumnBlock) * kColumnBlock;
     const int64_t parts = divide_up(length, span);
     const auto group_end = [&](int64_t index) { return std::min(results, (index + 1) * group); };

@@ -191,7 +191,7 @@ void Pool::start_workers(int32_t count) {
   while (workers_ < count && os::start_background_thread(main, &lanes_[workers_ + 1])) ++workers_;
 }
 
-[[gnu::constructor]] void install_fork_handler() noexcept {
+[[gnu::constructor]] void reset_pool_after_fork() noexcept {
   pthread_atfork(nullptr, nullptr, [] { pool.reset(); });
 }
 

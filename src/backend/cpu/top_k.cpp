@@ -9,8 +9,8 @@
 namespace devmat::cpu {
 namespace {
 
-constexpr int64_t kBlock = 256;
-constexpr int64_t kGrain = 64 << 10;
+constexpr int64_t kScanBlock = 256;
+constexpr int64_t kTopGrain = 64 << 10;
 
 using Candidates = std::vector<Candidate>;
 
@@ -29,10 +29,10 @@ void search(const TopK& top, const Line& row, int64_t first, int64_t last, Candi
   const auto fold = fold_loops<T>().fold;
   bool has_bar = false;
   uint64_t bar = 0;
-  alignas(64) T buffer[kBlock];
+  alignas(64) T buffer[kScanBlock];
   best.clear();
-  for (; first < last; first += kBlock) {
-    const int64_t count = std::min(kBlock, last - first);
+  for (; first < last; first += kScanBlock) {
+    const int64_t count = std::min(kScanBlock, last - first);
     const T* x = dense(row.from(first), count, buffer);
     if (has_bar) {
       const T extreme = fold(top.smallest ? Fold::kMin : Fold::kMax, x, count);
@@ -57,10 +57,10 @@ void execute(const TopK& top) {
   const auto search_span = visit_work_type(top.dtype, []<class T>(T) { return &search<T>; });
   const Loop<3>& rows = top.rows;
   // Each part has to find its own bar, so a row is cut only as far as it takes to keep the threads busy.
-  const int64_t most_parts = top.length / std::max(kGrain, 16 * top.k);
+  const int64_t most_parts = top.length / std::max(kTopGrain, 16 * top.k);
   const int64_t parts =
       most_parts > 1 && rows.size() < num_threads() ? std::min<int64_t>(most_parts, num_threads()) : 1;
-  const int64_t grain = parts > 1 ? rows.size() : (kGrain / 4 + top.length - 1) / top.length;
+  const int64_t grain = parts > 1 ? rows.size() : (kTopGrain / 4 + top.length - 1) / top.length;
   walk(rows, grain, [&](const int64_t(&first)[3], int64_t count) {
     std::vector<Candidates> found(parts);
     for (int64_t r = 0; r < count; ++r) {

@@ -8,8 +8,8 @@ namespace {
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 void select(CudaStream& stream, const SelectLaunch& launch) {
-  constexpr int64_t kWarp = 32;
-  const int64_t threads = std::min<int64_t>(kOperationThreads, divide_up(launch.span, kWarp * kGroup) * kWarp);
+  constexpr int64_t kLanes = 32;
+  const int64_t threads = std::min<int64_t>(kOperationThreads, divide_up(launch.span, kLanes * kGroup) * kLanes);
   stream.launch("top_k_select", stream.blocks_for(launch.top.rows.size() * launch.parts, 1), static_cast<int>(threads),
                 launch);
 }
