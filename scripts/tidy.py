@@ -1,7 +1,7 @@
 """Runs clang-tidy on every source file of a build folder: tidy.py BUILD [PATH_PREFIX...]
 
-Most of clang-tidy's time goes into the standard headers, so files with the same flags are checked together, as one
-file that includes them all. A file that has passed is skipped until it, its headers, its flags or the checks change.
+Most of clang-tidy's time goes into the standard headers, so files with like flags are checked together, as one file
+that includes them all. A file that has passed is skipped until it, its headers, its flags or the checks change.
 """
 
 import hashlib
@@ -13,69 +13,85 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "devmat" / "tidy"
-MOST_TOGETHER = 32
+# The compiler has had its say on warnings. Templates that nothing uses are most of the standard headers.
+COMMON_FLAGS = ("-w", "-fdelayed-template-parsing")
 
 
 @dataclass(frozen=True)
-class Setup:
-    """How a group of files is parsed."""
+class Source:
+    path: str
+    own_flags: tuple[str, ...]  # only files that agree on these are checked together
+    harmless_flags: tuple[str, ...]  # these do not disturb other files
 
-    suffix: str
-    flags: tuple[str, ...]
+    @property
+    def suffix(self) -> str:
+        return ".c" if self.path.endswith(".c") else ".cpp"
 
 
 def run(*command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
 
 
-def setup_of(entry: dict[str, str]) -> Setup:
-    """Keeps the flags that change what the source means. The compiler has had its say on warnings."""
+def sources_of(entry: dict[str, str]) -> Iterator[Source]:
+    """Keeps the flags that change what the source means. A unity build's file stands for those that it includes."""
     words = iter(shlex.split(entry["command"])[1:])
-    flags = ["-w"]
+    own, harmless = [], []
     for word in words:
-        if word in ("-isystem", "-include", "-x"):
-            path = next(words)
-            flags += [] if "cmake_pch" in path else [word, path]
-        elif word.startswith(("-I", "-D", "-std=", "-m", "-x", "-ffreestanding")):
-            flags.append(word)
-    return Setup(".c" if entry["file"].endswith(".c") else ".cpp", tuple(flags))
+        if word == "-isystem":
+            harmless.append(word + next(words))
+        elif word in ("-include", "-x"):
+            own += [word, next(words)]
+        elif word.startswith(("-I", "-DDEVMAT_ISA", "-std=", "-m", "-x", "-ffreestanding")):
+            own.append(word)
+        elif word.startswith("-D"):
+            harmless.append(word)
+    file = entry["file"]
+    for path in re.findall(r'#include "(.*)"', Path(file).read_text()) if "/Unity/" in file else [file]:
+        yield Source(path, tuple(own), tuple(harmless))
 
 
-def stamp_of(file: str, setup: Setup, settings: str) -> Path:
-    rule = run("clang", *setup.flags, "-MM", file).stdout.replace("\\\n", " ")
-    digest = hashlib.sha256(f"{settings}{setup}{file}".replace(str(ROOT), "").encode())
-    for name in [file, *rule.split()[1:]]:
-        digest.update(Path(name).read_bytes())
+def stamp_of(source: Source, settings: str) -> Path:
+    defines = (flag for flag in source.harmless_flags if flag.startswith("-D"))
+    # Only our own headers matter, and finding them is ten times as quick without reading the system's.
+    rule = run("clang", *source.own_flags, *defines, "-nostdinc", "-MM", "-MG", source.path).stdout
+    digest = hashlib.sha256(f"{settings}{source}".replace(str(ROOT), "").encode())
+    for name in [source.path, *rule.split()]:
+        if name.startswith(str(ROOT)):
+            digest.update(Path(name).read_bytes())
     return PASSED / digest.hexdigest()
 
 
-def clashing(files: list[str], errors: str) -> list[str]:
+def clashing(group: list[Source], errors: str) -> list[Source]:
     """The files that cannot stay in a group, such as the second to define one private name."""
     named = set(re.findall(r"^(\S+?):\d+:\d+: (?:fatal )?error", errors, re.MULTILINE))
-    return [file for file in files[1:] if file in named] or files[len(files) // 2 :]
+    return [source for source in group[1:] if source.path in named] or group[len(group) // 2 :]
 
 
-def failures(files: list[str], setup: Setup, stamps: dict[str, Path]) -> int:
-    with tempfile.NamedTemporaryFile("w", suffix=setup.suffix) as together:
-        together.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
+def failures(group: list[Source], stamps: dict[Source, Path]) -> int:
+    flags = [*COMMON_FLAGS, *group[0].own_flags, *dict.fromkeys(f for source in group for f in source.harmless_flags)]
+    with tempfile.NamedTemporaryFile("w", suffix=group[0].suffix) as together:
+        for number, source in enumerate(group):
+            include = f'#include "{source.path}"  // NOLINT(bugprone-suspicious-include)'
+            together.write(f"#define main main_{number}\n{include}\n#undef main\n")
         together.flush()
-        source = together.name if len(files) > 1 else files[0]
-        parsed = run("clang", *setup.flags, "-fsyntax-only", "-ferror-limit=0", source) if len(files) > 1 else None
+        file = together.name if len(group) > 1 else group[0].path
+        parsed = run("clang", *flags, "-fsyntax-only", "-ferror-limit=0", file) if len(group) > 1 else None
         if parsed and parsed.returncode != 0:
-            apart = clashing(files, parsed.stderr)
-            return failures([f for f in files if f not in apart], setup, stamps) + failures(apart, setup, stamps)
-        result = run("clang-tidy", "--quiet", "--config-file=.clang-tidy", source, "--", *setup.flags)
+            apart = clashing(group, parsed.stderr)
+            return failures([source for source in group if source not in apart], stamps) + failures(apart, stamps)
+        result = run("clang-tidy", "--quiet", "--config-file=.clang-tidy", file, "--", *flags)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return 1
-    for file in files:
-        stamps[file].touch()
+    for source in group:
+        stamps[source].touch()
     return 0
 
 
@@ -85,23 +101,20 @@ def main() -> int:
     ours = {path for name in listed if (path := str(ROOT / name)).startswith(prefixes)}
     # A file that is compiled once for each instruction set is checked once.
     database = json.loads(Path(sys.argv[1], "compile_commands.json").read_text())
-    setups = {entry["file"]: setup_of(entry) for entry in database if entry["file"] in ours}
+    by_path = {source.path: source for entry in database for source in sources_of(entry)}
+    sources = [by_path[path] for path in sorted(ours & by_path.keys())]
     settings = (ROOT / ".clang-tidy").read_text() + run("clang-tidy", "--version").stdout
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        stamps = dict(zip(setups, pool.map(lambda file: stamp_of(file, setups[file], settings), setups), strict=True))
-        alike: dict[Setup, list[str]] = defaultdict(list)
-        for file in sorted(file for file in setups if not stamps[file].exists()):
-            alike[setups[file]].append(file)
-        groups = [
-            (files[first : first + MOST_TOGETHER], setup)
-            for setup, files in alike.items()
-            for first in range(0, len(files), MOST_TOGETHER)
-        ]
-        groups.sort(key=lambda group: -len(group[0]))
-        failed = sum(pool.map(lambda group: failures(group[0], group[1], stamps), groups))
-    print(f"clang-tidy checked {len(setups)} files, and found {'faults' if failed else 'nothing'}")
-    return 1 if failed or not setups else 0
+        stamps = dict(zip(sources, pool.map(lambda source: stamp_of(source, settings), sources), strict=True))
+        groups: dict[tuple[str, ...], list[Source]] = defaultdict(list)
+        for source in sources:
+            if not stamps[source].exists():
+                groups[(source.suffix, *source.own_flags)].append(source)
+        largest_first = sorted(groups.values(), key=len, reverse=True)
+        failed = sum(pool.map(lambda group: failures(group, stamps), largest_first))
+    print(f"clang-tidy checked {len(sources)} files, and found {'faults' if failed else 'nothing'}")
+    return 1 if failed or not sources else 0
 
 
 if __name__ == "__main__":
