@@ -5,15 +5,14 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "$1" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=scripts/expect.sh
+source "$root/scripts/expect.sh"
+enter_scratch_folder
 cmake --install "$build" --prefix "$work/prefix" --component Unspecified >/dev/null
 package=$(find "$work/prefix" -name devmat.pc)
 export PKG_CONFIG_PATH=${package%/*}
 lib=${PKG_CONFIG_PATH%/*}
 double=$([ ! -d "$build/cuda_double" ] || echo "$build/cuda_double")
-
-expect() { grep -qF -- "$2" <<<"$1" || { echo "FAILED: no '$2' in: $1" >&2; exit 1; }; }
 
 # on_each_machine FUNCTION: calls it with the device that devmat_try_gpu(0) should give.
 on_each_machine() {

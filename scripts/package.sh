@@ -5,10 +5,15 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 build=$root/build/package
+double=$root/build/dev/cuda_double
+# shellcheck source=scripts/expect.sh
+source scripts/expect.sh
+# shellcheck source=scripts/setup.sh
+source scripts/setup.sh
 
 cuda=${DEVMAT_CUDA12:-$root/build/cuda12}
 if [ ! -x "$cuda/bin/nvcc" ]; then
-  command -v micromamba >/dev/null || { echo "Install micromamba, or set DEVMAT_CUDA12 to a CUDA 12 toolkit." >&2; exit 1; }
+  command -v micromamba >/dev/null || fail "install micromamba, or set DEVMAT_CUDA12 to a CUDA 12 toolkit"
   echo "Installing from conda-forge into $cuda: the CUDA 12 compiler and headers"
   micromamba create -y -q -p "$cuda" --override-channels -c conda-forge cuda-version=12 cuda-nvcc-impl cuda-cudart-dev \
     libcublas-dev
@@ -16,37 +21,30 @@ fi
 
 # The wheel's build folder then serves for the archives, so that everything is compiled once.
 rm -rf dist
-"$DEVMAT_PYTHON" -m pip wheel -q --no-deps --no-build-isolation -w dist . -C "build-dir=$build" \
-  -C "cmake.define.CUDAToolkit_ROOT=$cuda"
-grep -q "CUDAToolkit_NVCC_EXECUTABLE:FILEPATH=$cuda/" "$build/CMakeCache.txt" ||
-  { echo "The build did not use the toolkit in $cuda." >&2; exit 1; }
+build_wheel "$build" dist "CUDAToolkit_ROOT=$cuda"
+expect "$(grep CUDAToolkit_NVCC_EXECUTABLE: "$build/CMakeCache.txt")" "=$cuda/"
 cmake -S . -B "$build" -DDEVMAT_BUILD_PYTHON=OFF >/dev/null
-cmake --build "$build"
-cpack --config "$build/CPackConfig.cmake" -B "$build/packages" >/dev/null
-cp "$build"/packages/*.{tar.gz,deb} dist
+cmake --build "$build" --parallel "$(nproc)" >/dev/null
+tests/install/archives.sh "$build" dist "$double"
+tests/install/wheel.sh "$DEVMAT_PYTHON" "$root"/dist/*.whl "$double"
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-tar -xf dist/*.tar.gz -C "$work" --one-top-level=archive --strip-components=1
-dpkg-deb --extract dist/*.deb "$work/deb"
-"$DEVMAT_PYTHON" -m pip install -q --no-deps --target "$work/wheel" dist/*.whl
+enter_scratch_folder
+tar -xf "$root"/dist/*.tar.gz --one-top-level=archive --strip-components=1
+dpkg-deb --extract "$root"/dist/*.deb deb
+"$DEVMAT_PYTHON" -m pip install -q --no-deps --target wheel "$root"/dist/*.whl
 
-# on_the_double DRIVER_VERSION CAPABILITY COMMAND...
+# on_the_double DRIVER_VERSION CAPABILITY PROGRAM
 on_the_double() {
-  LD_LIBRARY_PATH=$root/build/dev/cuda_double DEVMAT_DOUBLE_GPUS=2 DEVMAT_DOUBLE_DRIVER_VERSION=$1 \
-    DEVMAT_DOUBLE_CAPABILITY=$2 "${@:3}" selftest | grep -F 'gpu:1 (test double' | head -n 1
+  local output
+  output=$(LD_LIBRARY_PATH=$double DEVMAT_DOUBLE_GPUS=2 DEVMAT_DOUBLE_DRIVER_VERSION=$1 DEVMAT_DOUBLE_CAPABILITY=$2 \
+    "$3" selftest) || fail "$output"
+  expect "$output" 'gpu:1 (test double'
 }
 
-cd "$work"
-export PYTHONPATH=$work/wheel
-for command in archive/bin/devmat deb/usr/bin/devmat wheel/bin/devmat; do
-  echo "Checking $command on the CPU, on a V100 with a CUDA 12.0 driver, and on an H100 with a CUDA 13 one (both doubles)"
-  CUDA_VISIBLE_DEVICES='' $command selftest | tail -n 1
-  on_the_double 12000 70 $command
-  on_the_double 13000 90 $command
+for program in archive/bin/devmat deb/usr/bin/devmat wheel/devmat/bin/devmat; do
+  CUDA_VISIBLE_DEVICES='' $program selftest >/dev/null
+  on_the_double 12000 70 $program
+  on_the_double 13000 90 $program
+  echo "$program passed on the CPU, and on doubles of a V100 with a CUDA 12.0 driver and an H100 with a CUDA 13 one"
 done
-"$DEVMAT_PYTHON" -c 'import devmat as dm; assert (dm.ones((2, 3)) @ dm.ones((3, 2))).sum().item() == 12'
-size=$(stat -Lc %s archive/lib/libdevmat.so)
-[ "$size" -lt 8000000 ] || { echo "The stripped library has $size bytes, past 8 MB." >&2; exit 1; }
-echo "The stripped library has $size bytes."
 ls -l "$root/dist"

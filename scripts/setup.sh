@@ -5,8 +5,12 @@ build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev l
                 librandom123-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
                libopenmpi-dev dataset-fashion-mnist)
-# shellcheck disable=SC2034 # ./dev reads it
 language_packages=(golang-go default-jdk-headless libjna-java gfortran)
+lint_packages=(clang clang-format clang-tidy shellcheck golang-go)
+abi_packages=(clang abigail-tools)
+other_build_packages=(clang dpkg-dev file g++-aarch64-linux-gnu qemu-user googletest)
+
+export PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1
 
 # Installs those of the Debian packages that are missing.
 need_packages() {
@@ -40,7 +44,7 @@ need_python() {
     python3 -m venv "$prefix"
   fi
   echo "Installing with pip into build/python: $(grep -v '^#' $list | xargs)"
-  "$DEVMAT_PYTHON" -m pip install -q -r $list
+  "$DEVMAT_PYTHON" -m pip install -q --no-compile -r $list
   cp $list "$prefix/requirements.txt"
 }
 
@@ -55,8 +59,18 @@ need_test_tools() {
   fi
 }
 
+# One run of apt is quicker than one for each command, and conda's Python need not wait for it.
+need_everything() {
+  if command -v micromamba >/dev/null; then need_python; fi &
+  need_packages "${build_packages[@]}" "${test_packages[@]}" "${language_packages[@]}" "${lint_packages[@]}" \
+    "${abi_packages[@]}" "${other_build_packages[@]}"
+  wait $!
+  need_test_tools
+}
+
 configure() {
   local options=()
+  use_ccache
   if [ ! -f "build/$1/CMakeCache.txt" ] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   if [ "$1" = dev ]; then options+=(-DDEVMAT_BUILD_PYTHON=ON -DDEVMAT_BUILD_BENCH=ON "-DPython_EXECUTABLE=$DEVMAT_PYTHON"); fi
   cmake --preset "$1" "${options[@]}" | grep 'devmat:'
@@ -68,8 +82,17 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target} "${@:2}"
 }
 
-if command -v ccache >/dev/null; then
+# build_wheel BUILD_FOLDER OUTPUT_FOLDER [CMAKE_SETTING...]
+build_wheel() {
+  local settings=(DEVMAT_WERROR=ON "${@:3}")
+  # Unless told otherwise, the build takes the compilers and flags that Python was made with.
+  CC=${CC:-cc} CXX=${CXX:-c++} "$DEVMAT_PYTHON" -m pip wheel -q --no-deps --no-build-isolation -w "$2" . \
+    -C "build-dir=$1" "${settings[@]/#/-Ccmake.define.}"
+}
+
+use_ccache() {
+  command -v ccache >/dev/null || return 0
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  # With relative paths, the builds that pip makes in other folders reuse these objects.
-  export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}
-fi
+  # With relative paths, builds in other folders reuse these objects.
+  export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+}

@@ -7,7 +7,7 @@ library=$(realpath -e "$1/lib/libdevmat.so")
 cd "$(dirname "$0")/../.."
 # shellcheck source=scripts/setup.sh
 source scripts/setup.sh
-need_packages build-essential clang abigail-tools
+need_packages build-essential "${abi_packages[@]}"
 need_python
 
 "$DEVMAT_PYTHON" scripts/abi/generate.py --check

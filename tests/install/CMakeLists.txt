@@ -1,3 +1,4 @@
+# The other scripts here need builds or tools of their own, so ./dev other-builds runs them.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND TARGET devmat_cli)
-  add_test(NAME install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_LIBDIR}")
+  add_test(NAME install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/move.sh" "${PROJECT_BINARY_DIR}")
 endif()

@@ -1,21 +1,21 @@
 #!/usr/bin/env bash
 # Builds the last commit as another project's FetchContent would: with Clang, and as if there were no CUDA toolkit.
+# It is not optimised, and unlike the dev preset it compiles each file alone.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-
-expect() { grep -qF -- "$2" <<<"$1" || { echo "FAILED: no '$2' in: $1" >&2; exit 1; }; }
+# shellcheck source=scripts/expect.sh
+source "$root/scripts/expect.sh"
+enter_scratch_folder
 
 cp -r "$root/tests/install/consumer" source
 cp "$root"/examples/multiply.{c,cpp} source
-output=$(CC=clang CXX=clang++ cmake -S source -B build -G Ninja -DCMAKE_CXX_FLAGS=-O1 -DBUILD_TESTING=ON \
+output=$(CC=clang CXX=clang++ cmake -S source -B build -G Ninja -DBUILD_TESTING=ON \
   -DDEVMAT_GIT_URL="file://$root" -DDEVMAT_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
   -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON -DDEVMAT_BUILD_CLI=ON -DDEVMAT_WERROR=ON)
+expect "$output" 'CXX compiler identification is Clang'
 expect "$output" 'building for the CPU only'
-[ ! -d build/_deps/devmat-build/tests ] || { echo "FAILED: our tests are part of the consumer's build" >&2; exit 1; }
-cmake --build build >build.log || { tail -n 50 build.log; exit 1; }
+[ ! -d build/_deps/devmat-build/tests ] || fail "our tests are part of the consumer's build"
+CCACHE_BASEDIR=$work cmake --build build --parallel "$(nproc)" >build.log || fail "$(tail -n 50 build.log)"
 
 expect "$(build/from_c)" '[[58, 64], [139, 154]]'
 expect "$(build/from_cpp)" '[[58, 64], [139, 154]]'

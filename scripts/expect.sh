@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Assertions for the scripts that check a build. Sourced.
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# expect OUTPUT FRAGMENT
+expect() { grep -qF -- "$2" <<<"$1" || fail "no '$2' in: $1"; }
+
+# Enters a new folder, $work, which is removed when the script ends.
+enter_scratch_folder() {
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  cd "$work" || exit
+}
