@@ -16,6 +16,7 @@ from statistics import fmean, geometric_mean, median
 
 # Settings that would change another library's kernels or threads.
 OVERRIDES = ("OPENBLAS_", "GOTO_", "BLIS_", "MKL_", "DNNL_", "ONEDNN_", "OMP_", "KMP_", "GOMP_")
+ROUNDS_PER_PROCESS = 3
 
 
 @dataclass(frozen=True)
@@ -122,24 +123,41 @@ class Arena:
             yield started
 
     def race(
-        self, workers: Mapping[str, Worker], shape: Shape, dtype: str | Mapping[str, str], *, sustained: bool = False
-    ) -> dict[str, float]:
-        """Each library's GFLOP/s: from its median call, or if `sustained` from all its calls in longer rounds."""
-        times: dict[str, list[float]] = {}
-        order: Sequence[str] = list(workers)
-        for _ in range(self.rounds):
-            for name in order:
-                own_dtype = dtype if isinstance(dtype, str) else dtype[name]
-                seconds = self.seconds * (5 if sustained else 1)
-                reply = workers[name].ask(f"time {own_dtype} {shape.words()} {seconds}")
-                if reply != "none":
-                    times.setdefault(name, []).append(float(reply.split()[sustained]))
-            order = [*order[1:], order[0]]
-        if sustained:
-            return {name: shape.gflops(fmean(own)) for name, own in times.items()}
-        # A shared machine's speed drifts, so libraries are compared within a round, then scaled to the fastest round.
-        levels = [geometric_mean(one_round) for one_round in zip(*times.values(), strict=True)]
-        return {
-            name: shape.gflops(min(levels) * median(time / level for time, level in zip(own, levels, strict=True)))
-            for name, own in times.items()
-        }
+        self,
+        entrants: Mapping[str, Entrant],
+        shapes: Sequence[Shape],
+        dtype: str | Mapping[str, str],
+        *,
+        sustained: bool = False,
+    ) -> list[dict[str, float]]:
+        """Each library's GFLOP/s at each shape: from its median call, or if `sustained` from all in longer rounds."""
+        times: list[dict[str, list[float]]] = [{} for _ in shapes]
+        names = list(entrants)
+        seconds = self.seconds * (5 if sustained else 1)
+        # Where a process's pages fall in the caches moves its speed by several percent, so each gets only a few rounds.
+        for first in range(0, self.rounds if shapes else 0, ROUNDS_PER_PROCESS):
+            with self.workers(entrants) as workers:
+                for shape, samples in zip(shapes, times, strict=True):
+                    for turn in range(first, min(first + ROUNDS_PER_PROCESS, self.rounds)):
+                        for name in names[turn % len(names) :] + names[: turn % len(names)]:
+                            own_dtype = dtype if isinstance(dtype, str) else dtype[name]
+                            reply = workers[name].ask(f"time {own_dtype} {shape.words()} {seconds}")
+                            if reply != "none":
+                                samples.setdefault(name, []).append(float(reply.split()[sustained]))
+        return [
+            {name: shape.gflops(time) for name, time in (mean_times if sustained else typical_times)(samples).items()}
+            for shape, samples in zip(shapes, times, strict=True)
+        ]
+
+
+def mean_times(times: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    return {name: fmean(own) for name, own in times.items()}
+
+
+def typical_times(times: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    """A shared machine's speed drifts, so libraries are compared within a round, then scaled to the fastest round."""
+    levels = [geometric_mean(one_round) for one_round in zip(*times.values(), strict=True)]
+    return {
+        name: min(levels) * median(time / level for time, level in zip(own, levels, strict=True))
+        for name, own in times.items()
+    }

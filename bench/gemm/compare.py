@@ -40,12 +40,9 @@ class Comparison:
         dtype: str | Mapping[str, str] = "float32",
         sustained: bool = False,
     ) -> list[Row]:
-        rows = []
-        with self.arena.workers({"ours": ours, **others}) as workers:
-            for shape in shapes:
-                if self.only.search(f"{shape.group} {shape}"):
-                    speeds = self.arena.race(workers, shape, dtype, sustained=sustained)
-                    rows.append(Row(shape, speeds.pop("ours"), speeds))
+        shapes = [shape for shape in shapes if self.only.search(f"{shape.group} {shape}")]
+        results = self.arena.race({"ours": ours, **others}, shapes, dtype, sustained=sustained)
+        rows = [Row(shape, speeds.pop("ours"), speeds) for shape, speeds in zip(shapes, results, strict=True)]
         print_rows(f"{title}, {thread_count(self.arena.threads)}", rows)
         return rows
 
@@ -181,7 +178,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", type=re.compile, default="", help="a regular expression for groups and shapes, such as skinny|64x64")
     add("--random", type=positive, default=100, help="how many random shapes (default: %(default)s)")
     add("--seed", type=int, default=1, help="of the random shapes (default: %(default)s)")
-    add("--rounds", type=positive, default=9, help="turns for each library at each shape (default: %(default)s)")
+    add("--rounds", type=positive, default=15, help="turns for each library at each shape (default: %(default)s)")
     add("--seconds", type=float, default=0.004, help="of timing in a turn (default: %(default)s)")
     add("--chart", type=Path, help="write the float32 suite's chart to this SVG file")
     return parser.parse_args()
