@@ -7,8 +7,12 @@
 
 namespace devmat::runtime {
 
-Stream& stream_for(Device device, Stream* given) {
-  if (given == nullptr) return backend(device).default_stream();
+Stream& detail::find_stream(Device device, Stream* given) {
+  if (given == nullptr) {
+    Stream& stream = backend(device).default_stream();
+    if (device.is_cpu()) cpu_stream.store(&stream, std::memory_order_release);
+    return stream;
+  }
   if (given->device() != device) {
     fail(Status::kDeviceMismatch, "the stream is on {} but this work runs on {}; pass a stream of {}, or NULL",
          given->device(), device, device);

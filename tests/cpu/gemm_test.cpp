@@ -59,6 +59,7 @@ class GemmKernels : public testing::TestWithParam<KernelSet> {
 
   // The bfloat16 set borrows the other dtypes' kernels, which are tested with the set that they come from.
   static bool is_borrowed(DType input) { return GetParam().isa == Isa::kAvx512Bf16 && input != DType::kBFloat16; }
+  static DType own(DType input) { return is_borrowed(input) ? DType::kBFloat16 : input; }
 
   // The four ways that A and B may lie, as a case's strides.
   static Case transposed(Case c, int32_t which) {
@@ -112,6 +113,40 @@ TEST_P(GemmKernels, ARowTimesAWideMatrixIsRightForEveryRemainder) {
     c.beta = static_cast<double>(k % 3);
     c.bias = k % 5 == 0;
     ASSERT_EQ(Trial(c).check(machine(c.input, kTinyCaches)), "");
+  }
+}
+
+// How B is walked depends on the rows of A, on whether B fits the caches, and on how far apart its rows are.
+TEST_P(GemmKernels, FewRowsAreRightHoweverBLies) {
+  int32_t turn = 0;
+  for (const int64_t m : {2, 6, 7, 9, 13, 18, 19, 31}) {
+    for (const int64_t b_row : {150, -150, 512, 1100}) {
+      for (const Caches caches : {kTinyCaches, Caches{2 << 10, 128 << 10}}) {
+        ++turn;
+        Case c = {m, 128 + turn % 23, 70 + turn % 5, own(turn % 3 == 0 ? DType::kFloat64 : DType::kFloat32)};
+        c.b = {b_row, 1, 0};
+        c.alpha = turn % 4 == 1 ? -0.5 : 1;
+        c.beta = turn % 5 == 2 ? 2 : 0;
+        c.bias = turn % 7 < 3;
+        ASSERT_EQ(Trial(c).check(machine(c.input, caches)), "");
+        c.packed = true;
+        ASSERT_EQ(Trial(c).check(machine(c.input, caches)), "");
+      }
+    }
+  }
+}
+
+// A narrow C is computed transposed and turned in pieces, which must not spill into the gaps between its rows.
+TEST_P(GemmKernels, ATransposedResultIsRightForEveryRemainder) {
+  for (const DType dtype : {own(DType::kFloat32), own(DType::kFloat64)}) {
+    for (int64_t n = 1; n <= 2 * kernels(dtype).lanes + 1; ++n) {
+      for (const int64_t m : {int64_t{5}, 60 + n, 200 + n}) {
+        Case c = transposed({m, n, 66, dtype}, 3);
+        c.c = {n + 2, 1, 0};
+        c.bias = n % 3 == 0;
+        ASSERT_EQ(Trial(c).check(machine(dtype)), "");
+      }
+    }
   }
 }
 

@@ -24,8 +24,6 @@ void execute(const LayerNorm& norm);
 void execute(const LayerNormBackward& norm);
 void execute(const Loss& loss);
 void execute(const Update& update);
-inline void execute(const Gemm& product) {
-  if (!product.sparse || !try_sparse_gemm(product, this_machine(product.input))) gemm(product);
-}
+inline void execute(const Gemm& product) { product.sparse ? gemm_of_sparse(product) : gemm(product); }
 
 }  // namespace devmat::cpu

@@ -9,6 +9,8 @@ namespace devmat::cpu {
 namespace {
 
 void run_command(const Command& command) {
+  // A tiny product would notice the jump through a table.
+  if (const Gemm* product = std::get_if<Gemm>(&command)) return execute(*product);
   std::visit([](const auto& which) { execute(which); }, command);
 }
 

@@ -77,52 +77,119 @@ class Blocker {
   }
 
   void block_for_outer() {
-    const Caches& caches = machine_.caches;
     plan_.kernel = kernels_.outer;
     plan_.packs_a = !broadcasts_in_place(p_, machine_);
     plan_.keeps_sums |= p_.c.column != p_.output_size;
+    plan_.far_c = split_.rows * split_.columns * kernels_.value_size > machine_.caches.level1 &&
+                  split_.depth >= kLeastDepthToFetchC;
 
-    const int64_t row_bytes = std::abs(p_.b.row);
-    const bool readable =
-        p_.panels == nullptr && kernels_.input_size == kernels_.value_size && p_.b.column == kernels_.input_size;
-    const bool compact =
-        row_bytes * split_.depth <= caches.level1 || row_bytes <= kernels_.tile_columns * kernels_.value_size;
-    const bool streams_b = readable && !compact && split_.rows <= kMostRowsInPlace;
-    plan_.packs_b = p_.panels == nullptr && !(readable && compact) && !streams_b;
-    if (streams_b && split_.rows == 1 && split_.columns * kernels_.value_size >= kLongRowBytes) {
-      plan_.kernel = kernels_.sweep;
-      plan_.depth = split_.depth;
-      plan_.columns = even_blocks(split_.columns, values_in(caches.level1 / 2), kernels_.tile_columns);
+    const bool suits_strips = kernels_.strips != nullptr && split_.columns >= kernels_.tile_columns;
+    const bool some_rows = split_.rows > kernels_.streamed_rows && split_.rows <= kFewRows;
+    const bool narrow = panel_bytes() <= kCacheLine;
+    if (p_.panels != nullptr) {
+      const int64_t depth = PanelLayout(p_.k, p_.n, machine_).depth;
+      if (!narrow && suits_strips && some_rows && exceeds_level2(1)) return use_strips(Fetch::kNextPanel, depth);
+      use_blocks(depth, room_for_b());
+      // Panels are one long stream, which the hardware serves best while few rows hurry through them.
+      if (split_.rows <= kMostRowsInPlace) plan_.prefetches &= some_rows && exceeds_level2(16);
       return;
     }
-
-    // A block of B takes half the level-2 cache, or less if the next one must arrive meanwhile. In place, its rows are
-    // too far apart for any cache but the first to hold them well.
-    const int64_t level2 = split_.threads > 1 ? divide_up(caches.level2, caches.threads_per_core) : caches.level2;
-    const bool one_tile = split_.rows <= kernels_.tile_rows;
-    const int64_t values = values_in(streams_b && !one_tile    ? caches.level1
-                                     : split_.rows <= kFewRows ? level2 / 4
-                                                               : level2 / 2);
-    if (p_.panels != nullptr) {
-      plan_.depth = PanelLayout(p_.k, p_.n, machine_).depth;
-    } else if (streams_b) {
-      const int64_t streams = one_tile ? kStreamsOfOneTile : kStreams;
-      plan_.depth = even_blocks(split_.depth, std::max(streams, divide_up(caches.level1 / 2, row_bytes)), 8);
-    } else {
-      plan_.depth =
-          even_blocks(split_.depth, packed_depth(values, split_.columns) * kernels_.value_depth, kDepthMultiple);
+    if (kernels_.input_size != kernels_.value_size || p_.b.column != kernels_.input_size) return pack_b(kMostDepth);
+    const int64_t row_bytes = std::abs(p_.b.row);
+    if (row_bytes * split_.depth <= machine_.caches.level1 || row_bytes <= panel_bytes()) {
+      return use_blocks(deep_blocks(kMostDepth), room_for_b());
     }
+
+    // B can be read where it lies, but its rows are too far apart for a tile to reach them quickly.
+    const int64_t width_bytes = split_.columns * kernels_.value_size;
+    if (split_.rows == 1 && width_bytes >= kLongRowBytes) return sweep_b();
+    // Fetching just one line from each row of a far B is too slow: memory must be read along the rows.
+    if (narrow && exceeds_level2(2)) {
+      if (split_.rows <= kMostRowsOnPages && row_bytes > kPageBytes) return stream_b(kFewStreams);
+      if (!suits_strips || split_.rows > kMostRowsInPlace) return pack_b(round_up(4 * split_.rows, kDepthMultiple));
+      const int64_t depth = std::clamp(room_for_b() / split_.columns, 2 * kFewStreams, kDepthInPlace);
+      return use_strips(Fetch::kNextBlock, even_blocks(split_.depth, depth, 8));
+    }
+    if (split_.rows <= kMostRowsInPlace) {
+      if (!suits_strips || !some_rows) return stream_b(kStreams);
+      return use_strips(Fetch::kNextPanel, even_blocks(split_.depth, kDepthInPlace, 8));
+    }
+    // Rows that are whole pages apart leave a panel only a few sets of each cache to wait in.
+    if (narrow || !suits_strips || !some_rows || row_bytes % (kPageBytes / 2) == 0) return pack_b(kMostDepth);
+    plan_.packs_b = true;
+    use_strips(Fetch::kNextPanel, even_blocks(split_.depth, std::min(room_for_row(), kMostStripDepth), kDepthMultiple));
+  }
+
+  int64_t panel_bytes() const { return int64_t{kernels_.tile_columns} * kernels_.value_size; }
+
+  // In values. A block of B takes half the level-2 cache, or less if the next one must arrive meanwhile.
+  int64_t room_for_b() const {
+    const Caches& caches = machine_.caches;
+    const int64_t level2 = split_.threads > 1 ? divide_up(caches.level2, caches.threads_per_core) : caches.level2;
+    return values_in(split_.rows <= kFewRows ? level2 / 4 : level2 / 2);
+  }
+
+  // In values, for a row of a block of A, which comes by once for each panel, or of C, which may need finishing.
+  int64_t room_for_row() const { return divide_up(values_in(machine_.caches.level2 / 4), split_.rows); }
+
+  int64_t deep_blocks(int64_t most) const {
+    const int64_t values = std::min(packed_depth(room_for_b(), split_.columns), most);
+    return even_blocks(split_.depth, values * kernels_.value_depth, kDepthMultiple);
+  }
+
+  void sweep_b() {
+    plan_.kernel = kernels_.sweep;
+    plan_.depth = split_.depth;
+    plan_.columns = even_blocks(split_.columns, values_in(machine_.caches.level1 / 2), kernels_.tile_columns);
+  }
+
+  // In place, a few rows at a time: each is a stream for the hardware to follow.
+  void stream_b(int64_t streams) {
+    const int64_t level1 = machine_.caches.level1;
+    const int64_t depth = even_blocks(split_.depth, std::max(streams, divide_up(level1 / 2, std::abs(p_.b.row))), 8);
+    use_blocks(depth, split_.rows <= kernels_.streamed_rows ? room_for_b() : values_in(level1));
+  }
+
+  void pack_b(int64_t most_depth) {
+    plan_.packs_b = true;
+    // With few columns and rows, the blocks of A are as large as those of B, and need room too.
+    if (split_.rows <= kFewRows && split_.columns <= kFewColumns) {
+      most_depth = std::min(most_depth, std::max(room_for_b() / (split_.columns + split_.rows), kMostStripDepth));
+    }
+    use_blocks(deep_blocks(most_depth), room_for_b());
+  }
+
+  void use_blocks(int64_t depth, int64_t values) {
+    plan_.depth = depth;
     // With a short K it is the sums, not B, that must fit.
     const int64_t rows_of_c = plan_.keeps_sums ? std::min(split_.rows, 4 * kLeastRowStep) : 1;
-    const int64_t weight = std::max(divide_up(plan_.depth, kernels_.value_depth), rows_of_c);
+    const int64_t weight = std::max(divide_up(depth, kernels_.value_depth), rows_of_c);
     plan_.columns = split_.columns * weight <= values
                         ? split_.columns
                         : even_blocks(split_.columns, divide_up(values, weight), kernels_.tile_columns);
     // Many rows reuse what they fetch so often that a near miss does not show.
-    plan_.prefetches = split_.depth >= kLeastDepthToPrefetch && exceeds_level2(split_.rows <= kMostRowsInPlace ? 2 : 4);
+    plan_.prefetches = split_.depth >= kLeastDepthToPrefetch && (plan_.packs_b || p_.panels != nullptr) &&
+                       exceeds_level2(split_.rows <= 2 * kLeastRowStep ? 2 : 4);
+    // Only tiles whose A is contiguous along K prefetch.
+    plan_.packs_a |=
+        plan_.prefetches && p_.a.column != kernels_.input_size && split_.columns > 2 * kernels_.tile_columns;
+    // Each block of columns reads A again. A packed copy is on huge pages, and in one piece.
+    plan_.packs_a |=
+        split_.columns > 2 * plan_.columns && split_.rows * depth * kernels_.input_size > machine_.caches.level2;
+  }
+
+  void use_strips(Fetch fetch, int64_t depth) {
+    plan_.strips = true;
+    plan_.fetch = fetch;
+    plan_.depth = depth;
+    plan_.columns = even_blocks(split_.columns, room_for_row(), kernels_.tile_columns);
   }
 
   void choose_row_step() {
+    if (plan_.strips || (!plan_.dot && split_.rows <= 4 * kLeastRowStep)) {
+      plan_.row_step = split_.rows;
+      return;
+    }
     // Transposes move whole cache lines.
     plan_.row_step = plan_.packs_a || plan_.keeps_sums ? 2 * kLeastRowStep : kLeastRowStep;
     const int64_t per_row = plan_.columns * (plan_.depth + 4);
@@ -165,8 +232,8 @@ class Blocker {
     if (keeps_all_a) split_.rows = even_blocks(split_.rows, kMostPackedA / plan_.a_stride, kLeastRowStep);
 
     const int64_t step_rows = std::min(split_.rows, plan_.row_step + kLeastRowStep / 2);
-    const int64_t b_bytes =
-        plan_.dot ? plan_.columns * plan_.b_stride : round_up(plan_.columns, kernels_.tile_columns) * depth_bytes;
+    const int64_t b_bytes = plan_.dot ? plan_.columns * plan_.b_stride
+                                      : round_up(plan_.strips ? 1 : plan_.columns, kernels_.tile_columns) * depth_bytes;
     const int64_t a_bytes = (keeps_all_a ? split_.rows : step_rows) * plan_.a_stride;
     plan_.sums_stride = padded((keeps_all_sums ? split_.columns : plan_.columns) * size);
     const int64_t sums_bytes = (keeps_all_sums ? split_.rows : step_rows) * plan_.sums_stride + kCacheLine;

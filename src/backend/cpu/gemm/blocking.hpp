@@ -9,10 +9,13 @@ namespace devmat::cpu {
 struct Blocking {
   void (*kernel)(const Block&);
   bool dot;
+  bool strips;  // Kernels::strips does the work, not `kernel`, and packs B itself
   bool packs_a;
   bool packs_b;
   bool keeps_sums;  // sums gather in scratch memory, because the kernels cannot write C's type or strides
-  bool prefetches;
+  bool prefetches;  // the next step's operands, through a Prefetcher
+  bool far_c;
+  Fetch fetch;  // for strips
   int64_t depth;
   int64_t columns;
   int64_t row_step;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "backend/cpu/gemm/processor.hpp"
 #include "backend/cpu/gemm/scratch.hpp"
+#include "backend/cpu/gemm/small.hpp"
 #include "backend/cpu/gemm/task.hpp"
 #include "backend/cpu/gemm/tuning.hpp"
 #include "backend/cpu/thread_pool.hpp"
@@ -63,6 +65,14 @@ class Driver {
       p_.transpose();
       std::swap(a_item_, b_item_);
     }
+    if (batch_ == 1 && useful_threads(method.cycles, machine_.threads) == 1 && is_small(p_, machine_)) {
+      return run_small(p_, method, machine_.kernels);
+    }
+    run_blocked(method);
+  }
+
+ private:
+  [[gnu::noinline]] void run_blocked(const Method& method) const {
     Split split = choose_split(p_, batch_, method, machine_);
     const Blocking blocking = choose_blocking(p_, method, machine_, split);
     if (batch_ == 1 && split.rows == p_.m && split.columns == p_.n && split.depth_parts == 1) {
@@ -71,7 +81,6 @@ class Driver {
     run_parts(split, blocking);
   }
 
- private:
   void run_without_sums() const {
     if (p_.beta == 1 && p_.bias.data == nullptr && p_.activation == Activation::kNone) return;
     for (int64_t item = 0; item < batch_; ++item) {
@@ -154,21 +163,23 @@ class Driver {
 };
 
 // Whether planning would cost more than it could save: a small product that a kernel can take as it lies.
-bool is_tiny(const Gemm& g, const Kernels& kernels) {
+DEVMAT_INLINE bool is_tiny(const Gemm& g, const Kernels& kernels) {
   using namespace tuning;
-  if (std::max({g.m, g.n, g.k}) > kTinyVolume || g.m * g.n * g.k > kTinyVolume || g.k == 0) return false;
-  const bool narrow = g.n < kernels.lanes / 2;
-  const bool suits_tiles =
-      narrow ? g.m * g.k <= kShortSide : g.k <= kShortSide && (g.m <= kShortSide || g.n >= kernels.lanes);
+  if ((g.m | g.n) > kTinyVolume || static_cast<uint64_t>(g.k - 1) >= kShortSide) return false;
+  // Vectors that are partly empty leave less time before another way would pay off.
+  const int64_t steps = g.m * g.k;
+  const bool suits_tiles = steps * g.n <= kTinyVolume && (steps <= kFewSteps || 4 * g.n >= 3 * kernels.lanes ||
+                                                          (g.m <= kShortSide && 2 * g.n >= kernels.lanes));
   return suits_tiles && kernels.input_size == kernels.value_size &&
          ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) && g.packed_b == nullptr &&
          (g.activation == Activation::kNone || (g.activation == Activation::kRelu && g.bias != nullptr));
 }
 
 DEVMAT_INLINE Block tiny_block(const Gemm& g, int64_t size) {
-  return {strided(g.a, g.m, g.k, size),
-          strided(g.b, g.k, g.n, size),
-          strided(g.c, g.m, g.n, size),
+  // A kernel never steps along a side of length 1.
+  return {{static_cast<char*>(g.a.data), g.a.row_stride * size, g.a.column_stride * size},
+          {static_cast<char*>(g.b.data), g.b.row_stride * size, size},
+          {static_cast<char*>(g.c.data), g.c.row_stride * size, size},
           g.m,
           g.n,
           g.k,
@@ -204,6 +215,14 @@ void gemm(const Gemm& problem, const Machine& machine) {
   if (!is_tiny(problem, machine.kernels)) return run_planned(problem, machine);
   if (problem.batch > 1) return run_tiny_batch(problem, machine);
   machine.kernels.outer(tiny_block(problem, machine.kernels.value_size));
+}
+
+void gemm(const Gemm& problem) {
+  const Kernels& kernels = active_kernels(problem.input);
+  if (problem.batch == 1 && is_tiny(problem, kernels)) [[likely]] {
+    return kernels.outer(tiny_block(problem, kernels.value_size));
+  }
+  gemm(problem, this_machine(problem.input));
 }
 
 size_t packed_bytes(int64_t k, int64_t n, const Machine& machine) { return PanelLayout(k, n, machine).bytes; }

@@ -16,6 +16,9 @@ void gemm(const Gemm& problem, const Machine& machine);
 // Does the product without A's zeros, if that is faster. If it returns false, C may hold anything, and gemm() is next.
 bool try_sparse_gemm(const Gemm& problem, const Machine& machine);
 
+// try_sparse_gemm(), and then gemm() if need be, on this machine.
+void gemm_of_sparse(const Gemm& problem);
+
 // This process's machine: the active instruction set, the processor's caches and num_threads().
 Machine this_machine(DType input);
 

@@ -39,6 +39,21 @@ struct Block {
   const char* bias = nullptr;  // a value for each column
   bool relu = false;           // applied with the bias
   bool panels = false;         // B is as pack_panels() left it: b.at(0, j) holds only where a panel starts
+  bool far_c = false;          // C is not in the first cache, so each tile fetches its part in good time
+};
+
+// What is prefetched while a panel of B is multiplied.
+enum class Fetch : uint8_t {
+  kNextPanel,  // down its rows
+  kNextBlock,  // as many bytes of it, along its rows
+};
+
+// A block with few rows, whose B comes from far away.
+struct Strips : Block {
+  char* panel;  // room for one panel of B; null to read B where it lies
+  Fetch fetch;
+  const char* next;  // the start of the B that follows this block
+  int64_t next_row;  // and the stride between its rows
 };
 
 // Converts a rows × columns piece of an input to values, which it writes to `to` in panels: `panel_columns` columns
@@ -56,7 +71,7 @@ struct Pack {
 
 // C = activation(alpha * sums + beta * C + bias), converted to C's type.
 struct Finish {
-  Strided sums;  // values: C itself, or followed by a vector of readable memory; no data for zeros
+  Strided sums;  // values: C itself, or scratch memory with a vector to spare at its end; no data for zeros
   Strided c;
   Strided bias;  // of C's type; no data for no bias
   int64_t rows;
@@ -68,13 +83,14 @@ struct Finish {
 
 // The kernels of one instruction set for one input dtype.
 struct Kernels {
-  int32_t input_size;    // bytes of an element of A or B
-  int32_t value_size;    // bytes of a value
-  int32_t value_depth;   // elements along K in a value: 2 for pairs, or else 1
-  int32_t lanes;         // values in a vector
-  int32_t tile_rows;     // of the main outer-product tile
-  int32_t tile_columns;  // and so of a panel
-  bool has_masks;        // so that part of a vector costs no more than a whole one
+  int32_t input_size;     // bytes of an element of A or B
+  int32_t value_size;     // bytes of a value
+  int32_t value_depth;    // elements along K in a value: 2 for pairs, or else 1
+  int32_t lanes;          // values in a vector
+  int32_t tile_rows;      // of the main outer-product tile
+  int32_t tile_columns;   // and so of a panel
+  int32_t streamed_rows;  // the most rows of a tile that is wide enough to stream B from afar
+  bool has_masks;         // so that part of a vector costs no more than a whole one
 
   // Broadcasts values of A against vectors of B. B and C are contiguous along their rows; A has any strides.
   void (*outer)(const Block&);
@@ -82,6 +98,8 @@ struct Kernels {
   void (*dot)(const Block&);
   // As `outer`, for one row of C and a B that is read where it lies. Null for pairs.
   void (*sweep)(const Block&);
+  // As `outer`, but down one panel of B after another, fetching the next meanwhile. Null for pairs.
+  void (*strips)(const Strips&);
 
   void (*pack_rows)(const Pack&);    // K runs along the rows
   void (*pack_panels)(const Pack&);  // K runs down the columns

@@ -1,25 +1,14 @@
 #include "backend/cpu/gemm/gemm.hpp"
+#include "backend/cpu/gemm/processor.hpp"
 #include "backend/cpu/thread_pool.hpp"
-#include "os/mutex.hpp"
 
 namespace devmat::cpu {
-namespace {
 
-// What never changes, found once so that a tiny product does not pay for it.
-struct Processor {
-  Caches caches = find_caches();
-  const Kernels* kernels[static_cast<int32_t>(DType::kBFloat16) + 1] = {};
-
-  Processor() {
+Processor::Processor() {
 #define DEVMAT_X(id, T, name, abi, value) kernels[value] = &kernels_for(active_isa(), DType::id);
-    DEVMAT_FLOAT_DTYPES(DEVMAT_X)
+  DEVMAT_FLOAT_DTYPES(DEVMAT_X)
 #undef DEVMAT_X
-  }
-};
-
-constinit os::Lazy<Processor> lazy_processor;
-
-}  // namespace
+}
 
 const Kernels& kernels_for(Isa isa, DType input) {
   switch (isa) {
@@ -34,11 +23,10 @@ const Kernels& kernels_for(Isa isa, DType input) {
   }
 }
 
-Machine this_machine(DType input) {
-  const Processor& processor = lazy_processor.get();
-  return {*processor.kernels[static_cast<int32_t>(input)], processor.caches, num_threads()};
-}
+Machine this_machine(DType input) { return {active_kernels(input), lazy_processor.get().caches, num_threads()}; }
 
-void gemm(const Gemm& problem) { gemm(problem, this_machine(problem.input)); }
+void gemm_of_sparse(const Gemm& problem) {
+  if (!try_sparse_gemm(problem, this_machine(problem.input))) gemm(problem);
+}
 
 }  // namespace devmat::cpu

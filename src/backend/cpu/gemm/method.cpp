@@ -28,6 +28,10 @@ class Estimator {
         depth_vectors_(static_cast<float>(divide_up(k, kernels.value_depth * kernels.lanes))),
         in_place_(reads_input(kernels, k)) {}
 
+  float least(const Side& rows, const Side& columns) const {
+    return rows.size * columns.size / lanes_ * (depth_ * kMultiplyAdd + kStore);
+  }
+
   float outer(const Side& rows, const Side& columns, bool a_in_place) const {
     const float vectors = rows.size * (columns.vectors + columns.edge);
     const float step = vectors * kMultiplyAdd * (columns.vectors == 1 || rows.size == 1 ? kNarrowTile : 1);
@@ -102,7 +106,9 @@ Method choose_method(const Product& p, const Machine& machine) {
   const Estimator estimate(kernels, p.k);
 
   Method best = {false, false, estimate.outer(m, n, broadcasts_in_place(p, machine))};
-  if (p.panels != nullptr) return best;
+  // Near the least that any method needs, weighing the others costs more than it could save.
+  const float least = estimate.least(m, n);
+  if (p.panels != nullptr || best.cycles < least + kWeighing) return best;
   const auto consider = [&](const Method& other) {
     if (other.cycles < best.cycles) best = other;
   };

@@ -83,13 +83,6 @@ class Splitter {
 
 }  // namespace
 
-// Each further thread costs more to start and to wait for than the one before.
-int32_t useful_threads(float cycles, int32_t most) {
-  const float shares = cycles / kLeastPerThread;
-  if (most == 1 || shares < 2) return 1;
-  return static_cast<int32_t>(std::min(std::min(shares, 2 * std::sqrt(shares)), static_cast<float>(most)));
-}
-
 Split choose_split(const Product& p, int64_t batch, const Method& method, const Machine& machine) {
   const int32_t threads = useful_threads(method.cycles * static_cast<float>(batch), machine.threads);
   // A batch is shared out by whole products, unless there are too few to come out even.

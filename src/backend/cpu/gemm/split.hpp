@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "backend/cpu/gemm/method.hpp"
+#include "backend/cpu/gemm/tuning.hpp"
 
 namespace devmat::cpu {
 
@@ -15,8 +19,13 @@ struct Split {
   int64_t depth_parts;
 };
 
-// How many threads, up to `most`, pay their way on work of this many cycles.
-int32_t useful_threads(float cycles, int32_t most);
+// How many threads, up to `most`, pay their way on work of this many cycles. Each further one costs more to start and
+// to wait for than the one before.
+inline int32_t useful_threads(float cycles, int32_t most) {
+  if (most == 1 || cycles < 2 * tuning::kLeastPerThread) return 1;
+  const float shares = cycles / tuning::kLeastPerThread;
+  return static_cast<int32_t>(std::min({shares, 2 * std::sqrt(shares), static_cast<float>(most)}));
+}
 
 // `product` is already turned the way that `method` says.
 Split choose_split(const Product& product, int64_t batch, const Method& method, const Machine& machine);

@@ -1,6 +1,7 @@
 #include "backend/cpu/gemm/task.hpp"
 
 #include <algorithm>
+
 #include "backend/cpu/gemm/tuning.hpp"
 
 namespace devmat::cpu {
@@ -30,7 +31,7 @@ class Task {
   void run() const {
     for (Step step = step_at(0, 0, 0); step.depth > 0;) {
       const Step next = step.i + step.rows < p_.m ? step_at(step.i + step.rows, step.j, step.l) : next_block_of_b(step);
-      if (blocking_.packs_b && step.i == 0) pack_b(step);
+      if (packs_b() && step.i == 0) pack_b(step);
       if (blocking_.packs_a && step.j == 0) pack_a(step);
       multiply(step, next);
       step = next;
@@ -51,6 +52,9 @@ class Task {
     return s.j + s.columns < p_.n ? step_at(0, s.j + s.columns, s.l) : step_at(0, 0, s.l + s.depth);
   }
 
+  // Before the kernel runs.
+  bool packs_b() const { return blocking_.packs_b && !blocking_.strips; }
+
   int64_t values(int64_t depth) const { return divide_up(depth, kernels_.value_depth); }
 
   // Where the kernel finds each operand of a step.
@@ -67,7 +71,7 @@ class Task {
       return {const_cast<char*>(p_.panels) + block + (first_column_ + s.j) * column_bytes, blocking_.b_stride,
               column_bytes};
     }
-    if (!blocking_.packs_b) return p_.b.from(s.l, s.j);
+    if (!packs_b()) return p_.b.from(s.l, s.j);
     return blocking_.dot ? Strided{scratch_, kernels_.value_size, blocking_.b_stride}
                          : Strided{scratch_, blocking_.b_stride, column_bytes};
   }
@@ -95,18 +99,10 @@ class Task {
   void multiply(const Step& s, const Step& next) const {
     const bool direct = !blocking_.keeps_sums;
     const bool last = s.l + s.depth == p_.k;
-    Block block = {a_of(s),
-                   b_of(s),
-                   sums_of(s),
-                   s.rows,
-                   s.columns,
-                   values(s.depth),
-                   direct ? p_.alpha : 1,
-                   s.l > 0  ? 1
-                   : direct ? p_.beta
-                            : 0};
-    block.panels =
-        (blocking_.packs_b || p_.panels != nullptr) && block.b.row == kernels_.tile_columns * kernels_.value_size;
+    Block block = {a_of(s),   b_of(s),         sums_of(s), s.rows,
+                   s.columns, values(s.depth), p_.alpha,   s.l > 0 ? 1 : direct ? p_.beta : 0};
+    block.panels = (packs_b() || p_.panels != nullptr) && block.b.row == kernels_.tile_columns * kernels_.value_size;
+    block.far_c = blocking_.far_c;
 
     // The kernel adds a bias that runs along its vectors, and a ReLU with it. The rest follows while C is in cache.
     const bool has_bias = p_.bias.data != nullptr;
@@ -118,19 +114,26 @@ class Task {
     // Dot-product tiles need only be told to: they fetch the rows that follow their own.
     if (blocking_.prefetches && (blocking_.dot || queue_prefetches(s, next, prefetcher)))
       block.prefetcher = &prefetcher;
-    blocking_.kernel(block);
+    if (blocking_.strips) {
+      const Strided following = b_of(next.depth > 0 ? next : s);
+      kernels_.strips({block, blocking_.packs_b ? scratch_ : nullptr, blocking_.fetch, following.data, following.row});
+    } else {
+      blocking_.kernel(block);
+    }
 
     const bool bias_left = has_bias && block.bias == nullptr;
     const Activation activation = block.relu ? Activation::kNone : p_.activation;
     if (!last || (direct && !bias_left && activation == Activation::kNone)) return;
     (p_.output_size == kernels_.value_size ? kernels_.finish_values : kernels_.finish_input_type)(
-        {block.c, p_.c.from(s.i, s.j), bias_left ? p_.bias.from(s.i, s.j) : Strided{}, s.rows, s.columns,
-         direct ? 1 : p_.alpha, direct ? 0 : p_.beta, activation});
+        {block.c, p_.c.from(s.i, s.j), bias_left ? p_.bias.from(s.i, s.j) : Strided{}, s.rows, s.columns, 1,
+         direct ? 0 : p_.beta, activation});
   }
 
   // The next step's A and C, and this step's share of the next block of B. False if there is nothing to fetch.
   bool queue_prefetches(const Step& s, const Step& next, Prefetcher& prefetcher) const {
-    if (next.depth == 0) return false;
+    // Only whole tiles prefetch.
+    const int64_t tiles = divide_up(s.rows, kernels_.tile_rows) * (divide_up(s.columns + 1, kernels_.tile_columns) - 1);
+    if (next.depth == 0 || tiles == 0) return false;
     const bool one_step = s.rows == p_.m;  // so the same A or C may come round again
     if (blocking_.packs_a && next.j > 0) {
       if (!one_step) queue(prefetcher, a_of(next), next.rows, values(next.depth), kernels_.value_size);
@@ -138,10 +141,8 @@ class Task {
       queue(prefetcher, p_.a.from(next.i, next.l), next.rows, next.depth, kernels_.input_size);
     }
     if (!one_step || next.l == 0) queue(prefetcher, sums_of(next), next.rows, next.columns, kernels_.value_size);
-    if (p_.panels != nullptr || (p_.m >= tuning::kLeastRowsToPrefetch && p_.m <= 2 * tuning::kFewRows))
-      queue_share_of_b(s, prefetcher);
-    const int64_t elements = s.rows * round_up(s.columns, kernels_.lanes);
-    return prefetcher.spread_over(divide_up(elements, kernels_.tile_rows * kernels_.tile_columns), values(s.depth));
+    queue_share_of_b(s, prefetcher);
+    return prefetcher.spread_over(tiles, values(s.depth));
   }
 
   void queue_share_of_b(const Step& s, Prefetcher& prefetcher) const {

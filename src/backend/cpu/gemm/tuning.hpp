@@ -18,6 +18,7 @@ inline constexpr float kTranspose = 2.8F;       // a vector
 inline constexpr float kGather = 1.2F;          // an element
 inline constexpr float kFinish = 4;             // a vector of C
 inline constexpr float kPass = 60;              // starting any of those passes
+inline constexpr float kWeighing = 150;         // comparing the methods
 inline constexpr float kFetch = 1.0F / 32;      // a byte from a far cache
 inline constexpr float kSharedLine = 8;         // a row of C that two threads write to
 inline constexpr float kMergeElement = 0.5F;    // an element of each part, when K is split
@@ -29,6 +30,7 @@ inline constexpr float kLongTask = 400'000;     // longer tasks are cut up, so t
 // gives no other way of multiplying the time to pay off.
 inline constexpr int64_t kTinyVolume = 32 * 32 * 32;
 inline constexpr int64_t kShortSide = 64;
+inline constexpr int64_t kFewSteps = 192;
 
 // The widest C that dot-product tiles are considered for.
 inline constexpr int64_t kMostDotColumns = 64;
@@ -39,15 +41,19 @@ inline constexpr int64_t kPackedDotDepth = 256;
 inline constexpr int64_t kShortStepBytes = 256;
 inline constexpr int64_t kFewColumns = 256;
 
-// Up to this many rows read B where it lies. Each row of a block of B is then a stream of its own, and the memory
-// system follows only so many: fewer still when there is a single row of tiles, which computes faster than B can
-// arrive.
-inline constexpr int64_t kMostRowsInPlace = 48;
+// Up to this many rows read B where it lies, this deep at a time. More rows gain from a copy of each panel.
+inline constexpr int64_t kMostRowsInPlace = 18;
+inline constexpr int64_t kDepthInPlace = 64;
+inline constexpr int64_t kMostStripDepth = 256;
+// Without prefetching, each row of a block of B is a stream, and the hardware follows only so many: few if a tile takes
+// just a line from each, and then only if each is on a page of its own and few rows of C must pass by.
 inline constexpr int64_t kStreams = 32;
-inline constexpr int64_t kStreamsOfOneTile = 16;
-// With fewer rows or a shorter K than this, a product is all streams, and prefetching only gets in the hardware's way.
-inline constexpr int64_t kLeastRowsToPrefetch = 3;
-inline constexpr int64_t kLeastDepthToPrefetch = 16;
+inline constexpr int64_t kFewStreams = 8;
+inline constexpr int64_t kMostRowsOnPages = 8;
+inline constexpr int64_t kPageBytes = 4096;
+// With a shorter K than these, a product is all streams, and prefetching only gets in the hardware's way.
+inline constexpr int64_t kLeastDepthToPrefetch = 48;
+inline constexpr int64_t kLeastDepthToFetchC = 8;
 // Up to this many rows pass by a block of B so soon that the next one is prefetched meanwhile, and needs room.
 inline constexpr int64_t kFewRows = 256;
 // From this many bytes on, a row of an operand is long enough for the hardware to follow by itself.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cpu/gemm/templates/activations.hpp"
-#include "backend/cpu/gemm/templates/pack.hpp"
+#include "backend/cpu/gemm/templates/turn.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -25,6 +25,14 @@ class Finisher {
       f.columns = request.rows;
     }
     if (f.sums.data == nullptr || f.sums.column == sizeof(T)) return finish_rows(f);
+    if constexpr (!kIsHalf<Out>) {
+      if (f.beta == 0 && f.c.column == kSize) {
+        // The arithmetic is done first, while the vectors are full.
+        const Strided sums = f.sums.transposed();
+        if (!only_moves(f)) finish_rows({sums, sums, f.bias.transposed(), f.columns, f.rows, f.alpha, 0, f.activation});
+        return Turner<V>::run(f.sums, f.c, f.rows, f.columns);
+      }
+    }
 
     // The sums lie across C's rows: turn them a piece at a time.
     constexpr int64_t kRows = 16;
@@ -49,11 +57,20 @@ class Finisher {
   // How the elements of C and of the bias are reached.
   enum class Access { kWhole, kPart, kScattered };
 
+  static DEVMAT_INLINE bool only_moves(const Finish& f) {
+    return f.sums.data != nullptr && f.alpha == 1 && f.beta == 0 && f.bias.data == nullptr &&
+           f.activation == Activation::kNone;
+  }
+
   [[gnu::noinline]] static void finish_rows(const Finish& request) {
     const Finish f = request;  // a copy, which the stores cannot alias
     const bool contiguous = f.c.column == kSize;
+    const bool moves = contiguous && only_moves(f);
     for (int64_t i = 0; i < f.rows; ++i) {
       int64_t j = 0;
+      for (; moves && j + kLanes <= f.columns; j += kLanes) {
+        store(f.c.at(i, 0) + j * kSize, narrow<V, Out>(load<Vec>(f.sums.at(i, 0) + j * int64_t{sizeof(T)})));
+      }
       for (; contiguous && j + kLanes <= f.columns; j += kLanes) finish_vector<Access::kWhole>(f, i, j, kLanes);
       if constexpr (!kIsHalf<Out>) {
         if (contiguous) {

@@ -4,6 +4,7 @@
 #include "backend/cpu/gemm/templates/finish.hpp"
 #include "backend/cpu/gemm/templates/outer.hpp"
 #include "backend/cpu/gemm/templates/pack.hpp"
+#include "backend/cpu/gemm/templates/strips.hpp"
 #include "backend/cpu/gemm/templates/sweep.hpp"
 
 namespace devmat::cpu {
@@ -18,10 +19,12 @@ constexpr Kernels make_kernels() {
       .lanes = V::kLanes,
       .tile_rows = V::kOuterRows[V::kMainWidth - 1],
       .tile_columns = V::kMainWidth * V::kLanes,
+      .streamed_rows = V::kOuterRows[V::kMainWidth > 2 ? V::kMainWidth - 2 : V::kMainWidth - 1],
       .has_masks = V::kHasMasks,
       .outer = multiply_outer<V>,
       .dot = multiply_dot<V>,
       .sweep = nullptr,
+      .strips = nullptr,
       .pack_rows = nullptr,
       .pack_panels = nullptr,
       .finish_values = Finisher<V, typename V::T>::run,
@@ -32,6 +35,7 @@ constexpr Kernels make_kernels() {
     kernels.pack_panels = pack_pairs<V, false>;
   } else {
     kernels.sweep = multiply_row<V>;
+    kernels.strips = StripWalker<V>::run;
     kernels.pack_rows = kernels.pack_panels = pack<V, In>;
   }
   return kernels;

@@ -6,10 +6,16 @@ namespace devmat::cpu {
 namespace {
 
 enum class TileKind {
-  kWhole,   // any strides
-  kEdge,    // the same, and the last vector of each row is only a part
-  kPanels,  // A is contiguous along K and B is in full panels, so the steps along K are constants
+  kWhole,     // any strides
+  kEdge,      // the same, and the last vector of each row is only a part
+  kPanels,    // A is contiguous along K and B is in full panels, so the steps along K are constants
+  kCopying,   // as kWhole, for Strips, and copies its rows of B to `panel`
+  kFetching,  // as kWhole, for Strips, and prefetches the start of each row of `next`
 };
+
+// How many bytes of a row a tile of that last kind fetches.
+template <class V>
+constexpr int64_t kFetchedBytes = (V::kMainWidth * V::kBytes > kCacheLine ? 2 : 1) * kCacheLine;
 
 // A tile of C, kRows by kWidth vectors, that stays in registers while one column of A after another is multiplied by a
 // row of B.
@@ -20,6 +26,8 @@ class OuterTile {
   using TileSums = Sums<V, kRows, kWidth, 2>;
   static constexpr int64_t kRowBytes = kWidth * V::kBytes;
   static constexpr int kUnroll = kKind == TileKind::kPanels ? 4 : TileSums::kSets;
+  // C is fetched this many rounds before the end: soon enough to arrive, and late enough that B does not push it out.
+  static constexpr int64_t kLastRounds = 64 / kUnroll;
 
  public:
   DEVMAT_INLINE OuterTile(const Block& block, int64_t row, int64_t column)
@@ -27,30 +35,36 @@ class OuterTile {
         b_(block.b.data + column * block.b.column),
         a_step_(kKind == TileKind::kPanels ? int64_t{sizeof(T)} : block.a.column),
         b_step_(kKind == TileKind::kPanels ? kRowBytes : block.b.row),
-        part_(V::part(((block.columns - 1) & (V::kLanes - 1)) + 1)) {}
-
-  DEVMAT_INLINE void multiply(int64_t depth, Prefetcher* prefetcher) {
-    const int64_t interval = prefetcher != nullptr ? prefetcher->interval() / kUnroll : depth;
-    for (int64_t left = static_cast<uint64_t>(depth) / kUnroll; left > 0; left -= interval) {
-      if (prefetcher != nullptr) prefetcher->step();
-      int64_t count = least(left, interval);
-      do {
-        steps<kUnroll>();
-      } while (--count != 0);
+        part_(V::part(((block.columns - 1) & (V::kLanes - 1)) + 1)) {
+    if constexpr (kKind == TileKind::kCopying) panel_ = static_cast<const Strips&>(block).panel;
+    if constexpr (kKind == TileKind::kFetching) {
+      next_ = static_cast<const Strips&>(block).next;
+      next_step_ = static_cast<const Strips&>(block).next_row;
     }
-    for (int64_t left = depth & (kUnroll - 1); left > 0; --left) steps<1>();
+  }
+
+  DEVMAT_INLINE void multiply(const Block& block, int64_t row, int64_t column) {
+    const auto rounds = static_cast<int64_t>(static_cast<uint64_t>(block.depth) / kUnroll);
+    if constexpr (kKind == TileKind::kPanels) {
+      repeat_and_prefetch(rounds, block, row, column);
+    } else {
+      if (kKind == TileKind::kCopying || kKind == TileKind::kFetching) fetch_c(block, row, column);
+      for (int64_t left = rounds; left > 0; --left) steps<kUnroll>();
+    }
+    for (int64_t left = block.depth & (kUnroll - 1); left > 0; --left) steps<1>();
     sums_.merge_sets();
   }
 
-  DEVMAT_INLINE void write(const Block& block, int64_t row, int64_t column, bool scales, bool reads_c) {
+  DEVMAT_INLINE void write(const Block& block, int64_t row, int64_t column) {
     const int64_t stride = block.c.row;
     char* const c = block.c.data + row * stride + column * int64_t{sizeof(T)};
-    if (scales) {
+    // As integers, which leaves the vector units alone. Minus zero is zero.
+    if (bit_cast<uint64_t>(block.alpha) != bit_cast<uint64_t>(1.0)) [[unlikely]] {
       const Vec alpha = V::splat(static_cast<T>(block.alpha));
       DEVMAT_UNROLL
       for (Vec& sum : sums_.sets[0]) sum *= alpha;
     }
-    if (reads_c) {
+    if (bit_cast<uint64_t>(block.beta) << 1 != 0) {
       const Vec beta = V::splat(static_cast<T>(block.beta));
       const char* from = c;
       DEVMAT_UNROLL
@@ -60,7 +74,9 @@ class OuterTile {
         for (int j = 0; j < kWidth; ++j) sums_.at(i, j) = V::multiply_add(beta, read(from, j), sums_.at(i, j));
       }
     }
-    if (block.bias != nullptr) add_bias(block.bias + column * int64_t{sizeof(T)}, block.relu);
+    if (block.bias != nullptr) [[unlikely]] {
+      add_bias(block.bias + column * int64_t{sizeof(T)}, block.relu);
+    }
     char* to = c;
     DEVMAT_UNROLL
     for (int i = 0; i < kRows; ++i, to += stride) {
@@ -79,6 +95,36 @@ class OuterTile {
   DEVMAT_INLINE Vec read(const char* row, int vector) const {
     const char* const from = row + vector * V::kBytes;
     return is_part(vector) ? V::load_part(from, part_) : load<Vec>(from);
+  }
+
+  DEVMAT_INLINE void repeat_and_prefetch(int64_t rounds, const Block& block, int64_t row, int64_t column) {
+    Prefetcher* const prefetcher = block.prefetcher;
+    for (int64_t last_rounds = block.far_c ? kLastRounds : 0; rounds > 0;) {
+      if (rounds <= last_rounds) {
+        fetch_c(block, row, column);
+        last_rounds = 0;
+      }
+      int64_t count = rounds - last_rounds;
+      if (prefetcher != nullptr) {
+        prefetcher->step();
+        count = least(count, static_cast<int64_t>(static_cast<uint64_t>(prefetcher->interval()) / kUnroll));
+      }
+      rounds -= count;
+      do {
+        steps<kUnroll>();
+      } while (--count != 0);
+    }
+  }
+
+  static DEVMAT_INLINE void fetch_c(const Block& block, int64_t row, int64_t column) {
+    // The last byte of each line, since the tile before has brought in the first if C is not aligned.
+    const char* c = block.c.data + row * block.c.row + column * int64_t{sizeof(T)} + least(kRowBytes, kCacheLine) - 1;
+    DEVMAT_UNROLL
+    for (int i = 0; i < kRows; ++i, c += block.c.row) {
+      keep_in_register(c);
+      DEVMAT_UNROLL
+      for (int64_t byte = 0; byte < kRowBytes; byte += kCacheLine) __builtin_prefetch(c + byte);
+    }
   }
 
   template <int kCount>
@@ -103,6 +149,13 @@ class OuterTile {
       if (kKind == TileKind::kPanels && V::kPanelPrefetch > 0 && j * V::kBytes % kCacheLine == 0) {
         __builtin_prefetch(b_ + ahead * b_step_ + j * V::kBytes + V::kPanelPrefetch);
       }
+      if constexpr (kKind == TileKind::kCopying) store(panel_ + j * V::kBytes, b[j]);
+    }
+    if constexpr (kKind == TileKind::kCopying) panel_ += kRowBytes;
+    if constexpr (kKind == TileKind::kFetching) {
+      DEVMAT_UNROLL
+      for (int64_t byte = 0; byte < kFetchedBytes<V>; byte += kCacheLine) __builtin_prefetch(next_ + byte, 0, 2);
+      next_ += next_step_;
     }
     DEVMAT_UNROLL
     for (int i = 0; i < kRows; ++i) {
@@ -131,6 +184,9 @@ class OuterTile {
   int64_t a_step_;
   int64_t b_step_;
   typename V::Part part_;
+  char* panel_ = nullptr;
+  const char* next_ = nullptr;
+  int64_t next_step_ = 0;
 };
 
 template <class V, int kWidth, TileKind kKind>
@@ -138,16 +194,13 @@ struct OuterTiles {
   template <int kRows>
   static void run(const Block& block, int64_t row, int64_t column, int64_t row_tiles, int64_t column_tiles) {
     constexpr int64_t kColumns = kWidth * V::kLanes;
-    // As integers, which leaves the vector units alone. Minus zero is zero.
-    const bool scales = bit_cast<uint64_t>(block.alpha) != bit_cast<uint64_t>(1.0);
-    const bool reads_c = bit_cast<uint64_t>(block.beta) << 1 != 0;
     do {
       int64_t j = column;
-      int64_t left = kKind == TileKind::kEdge ? 1 : column_tiles;
+      int64_t left = kKind == TileKind::kWhole || kKind == TileKind::kPanels ? column_tiles : 1;
       do {
-        OuterTile<V, kRows, kWidth, kKind> tile(block, row, j);
-        tile.multiply(block.depth, block.prefetcher);
-        tile.write(block, row, j, scales, reads_c);
+        OuterTile<V, kRows, kWidth, kKind> tile(read_anew(block), row, j);
+        tile.multiply(read_anew(block), row, j);
+        tile.write(read_anew(block), row, j);
         j += kColumns;
       } while (--left != 0);
       row += kRows;
@@ -158,12 +211,25 @@ struct OuterTiles {
 template <class V, int kWidth, TileKind kKind>
 using OuterColumn = TileColumn<OuterTiles<V, kWidth, kKind>, V::kOuterRows[kWidth - 1]>;
 
+// Covers the columns from `first` on, which fit in a tile of kWidth vectors.
+template <class V, int kWidth>
+DEVMAT_INLINE void cover_edge(const Block& block, int64_t first) {
+  const int64_t rest = block.columns - first;
+  with_width<kWidth>(
+      static_cast<int64_t>(static_cast<uint64_t>(rest + V::kLanes - 1) / V::kLanes), [&]<int kRest>() __attribute__((
+                                                                                         always_inline)) {
+        if constexpr (!V::kHasMasks) {
+          if (rest == kRest * V::kLanes) return OuterColumn<V, kRest, TileKind::kWhole>::cover(block, first, 1);
+        }
+        OuterColumn<V, kRest, TileKind::kEdge>::cover(block, first, 1);
+      });
+}
+
 // Covers the block with tiles of kWidth vectors, and what remains with one narrower column of tiles.
 template <class V, int kWidth>
 DEVMAT_INLINE void cover_with_outer_tiles(const Block& block) {
   constexpr int64_t kColumns = kWidth * V::kLanes;
   const auto tiles = static_cast<int64_t>(static_cast<uint64_t>(block.columns) / kColumns);
-  const int64_t rest = block.columns - tiles * kColumns;
   if (tiles > 0) {
     if (kWidth == V::kMainWidth && block.panels && block.a.column == sizeof(typename V::T)) {
       OuterColumn<V, V::kMainWidth, TileKind::kPanels>::cover(block, 0, tiles);
@@ -171,17 +237,11 @@ DEVMAT_INLINE void cover_with_outer_tiles(const Block& block) {
       OuterColumn<V, kWidth, TileKind::kWhole>::cover(block, 0, tiles);
     }
   }
-  if (rest == 0) return;
-  with_width<kWidth>((rest + V::kLanes - 1) / V::kLanes, [&]<int kRest>() __attribute__((always_inline)) {
-    if constexpr (!V::kHasMasks) {
-      if (rest == kRest * V::kLanes) return OuterColumn<V, kRest, TileKind::kWhole>::cover(block, tiles * kColumns, 1);
-    }
-    OuterColumn<V, kRest, TileKind::kEdge>::cover(block, tiles * kColumns, 1);
-  });
+  if (tiles * kColumns < block.columns) cover_edge<V, kWidth>(block, tiles * kColumns);
 }
 
 template <class V>
-void multiply_outer(const Block& block) {
+[[gnu::noinline]] void cover_wide_block(const Block& block) {
   // Few rows leave registers for a wider tile, unless panels have fixed the width.
   constexpr int kWidest = sizeof(V::kOuterRows) / sizeof(V::kOuterRows[0]);  // NOLINT(bugprone-sizeof-expression)
   if constexpr (kWidest > V::kMainWidth) {
@@ -189,7 +249,21 @@ void multiply_outer(const Block& block) {
       return cover_with_outer_tiles<V, kWidest>(block);
     }
   }
+  // Likewise a narrower tile may take all the rows, so that B passes by only once.
+  if constexpr (V::kMainWidth > 2) {
+    if (!block.panels && block.rows > V::kOuterRows[V::kMainWidth - 1] &&
+        block.rows <= V::kOuterRows[V::kMainWidth - 2]) {
+      return cover_with_outer_tiles<V, V::kMainWidth - 1>(block);
+    }
+  }
   cover_with_outer_tiles<V, V::kMainWidth>(block);
+}
+
+template <class V>
+void multiply_outer(const Block& block) {
+  // A tiny product gets to its tile by jumps alone.
+  if (block.columns < V::kMainWidth * V::kLanes) return cover_edge<V, V::kMainWidth>(block, 0);
+  cover_wide_block<V>(block);
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ class Packer {
           v[j] = reader.runs(low + offset(j), high + offset(kFull ? j : j + kGroup));
         }
       }
-      zip_rounds<kGroup>(v);
+      zip_rounds(v);
       char* row = to + top * p.row_stride;
       DEVMAT_UNROLL
       for (int i = 0; i < kGroup; ++i, row += p.row_stride) {
@@ -142,20 +142,6 @@ class Packer {
         store(row, v[i]);
       }
     }
-  }
-
-  // log2(kGroup) perfect shuffles transpose a square.
-  template <int kLeft>
-  static DEVMAT_INLINE void zip_rounds(Vec (&v)[kGroup]) {
-    Vec zipped[kGroup];
-    DEVMAT_UNROLL
-    for (int i = 0; i < kGroup / 2; ++i) {
-      zipped[2 * i] = zip<kGroup, 0>(v[i], v[i + kGroup / 2]);
-      zipped[2 * i + 1] = zip<kGroup, 1>(v[i], v[i + kGroup / 2]);
-    }
-    DEVMAT_UNROLL
-    for (int i = 0; i < kGroup; ++i) v[i] = zipped[i];
-    if constexpr (kLeft > 2) zip_rounds<kLeft / 2>(v);
   }
 
   // An element at a time, with the longer side innermost.
@@ -168,7 +154,12 @@ class Packer {
       to = to.transposed();
     }
     for (int64_t i = 0; i < (down ? columns : p.rows); ++i) {
-      for (int64_t j = 0; j < (down ? p.rows : columns); ++j) store(to.at(i, j), reader.one(from.at(i, j)));
+      const char* source = from.at(i, 0);
+      char* target = to.at(i, 0);
+      _Pragma("GCC unroll 4") for (int64_t left = down ? p.rows : columns; left > 0;
+                                   --left, source += from.column, target += to.column) {
+        store(target, reader.one(source));
+      }
     }
   }
 };

@@ -8,23 +8,40 @@ namespace {
 // Computes a grid of tiles of one size, a row of them at a time, starting at (row, column) of the block.
 using TileKernel = void (*)(const Block&, int64_t row, int64_t column, int64_t row_tiles, int64_t column_tiles);
 
+// Tiles that cover some rows, with heights that differ by at most 1: a short last tile would have too few independent
+// sums to keep the multipliers busy.
+struct Heights {
+  DEVMAT_INLINE Heights(int64_t rows, int64_t most)
+      : tiles(static_cast<int64_t>(static_cast<uint64_t>(rows + most - 1) / static_cast<uint64_t>(most))),
+        height(most) {
+    while (tiles * (height - 1) >= rows) --height;
+    tall = rows - tiles * (height - 1);
+  }
+
+  int64_t tiles;
+  int64_t height;
+  int64_t tall;  // how many have that height; the others are 1 lower
+};
+
 // A kernel for each height from 1 to kMostRows: Family::run<height>.
-template <class Family, int kMostRows, class Heights = std::make_integer_sequence<int, kMostRows>>
+template <class Family, int kMostRows, class Sequence = std::make_integer_sequence<int, kMostRows>>
 struct TileColumn;
 
 template <class Family, int kMostRows, int... kHeight>
 struct TileColumn<Family, kMostRows, std::integer_sequence<int, kHeight...>> {
   static constexpr TileKernel kKernels[] = {Family::template run<kHeight + 1>...};
 
-  // Covers all the rows with tiles whose heights differ by at most 1: a short last tile would have too few
-  // independent sums to keep the multipliers busy.
   static DEVMAT_INLINE void cover(const Block& block, int64_t column, int64_t column_tiles) {
-    const int64_t rows = block.rows;
-    if (rows <= kMostRows) return kKernels[rows - 1](block, 0, column, 1, column_tiles);
-    const auto tiles = static_cast<int64_t>(static_cast<uint64_t>(rows + kMostRows - 1) / kMostRows);
-    int64_t height = kMostRows;
-    while (tiles * (height - 1) >= rows) --height;
-    const int64_t tall = rows - tiles * (height - 1);
+    if (block.rows <= kMostRows) return kKernels[block.rows - 1](block, 0, column, 1, column_tiles);
+    cover_many_rows(block, column, column_tiles);
+  }
+
+ private:
+  [[gnu::noinline]] static void cover_many_rows(const Block& block, int64_t column, int64_t column_tiles) {
+    // Rows that are whole pages apart share one set of the first cache, and must leave a way of it for B.
+    constexpr int kMostInOneSet = 7;
+    const bool collide = kMostRows > kMostInOneSet + 1 && block.a.row % 4096 == 0;
+    const auto [tiles, height, tall] = collide ? Heights(block.rows, kMostInOneSet) : Heights(block.rows, kMostRows);
     kKernels[height - 1](block, 0, column, tall, column_tiles);
     if (tall < tiles) kKernels[height - 2](block, tall * height, column, tiles - tall, column_tiles);
   }

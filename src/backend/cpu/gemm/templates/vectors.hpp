@@ -42,6 +42,15 @@ DEVMAT_INLINE void keep_in_register(T& value) {
   asm("" : "+r"(value));
 }
 
+// The same object. The optimiser then reads its fields where they are used, rather than early and into registers that
+// it must spill.
+template <class T>
+DEVMAT_INLINE const T& read_anew(const T& object) {
+  const T* address = &object;
+  asm volatile("" : "+r"(address));
+  return *address;
+}
+
 // The vector whose lane i is lane index(i) of a followed by b.
 template <int kCount, class Vec, class Index>
 DEVMAT_INLINE auto shuffle(Vec a, Vec b, Index /*index*/) {
@@ -66,6 +75,22 @@ template <int kGroup, int kWhich, class Vec>
 DEVMAT_INLINE Vec zip(Vec a, Vec b) {
   return shuffle<kLanesOf<Vec>>(
       a, b, [](int i) { return i / kGroup * kGroup + kWhich * kGroup / 2 + i % kGroup / 2 + i % 2 * kLanesOf<Vec>; });
+}
+
+// Transposes the square that each group of kGroup lanes makes across the vectors, in log2(kGroup) perfect shuffles.
+template <class Vec, int kGroup>
+DEVMAT_INLINE void zip_rounds(Vec (&v)[kGroup]) {
+  DEVMAT_UNROLL
+  for (int done = 1; done < kGroup; done *= 2) {
+    Vec zipped[kGroup];
+    DEVMAT_UNROLL
+    for (int i = 0; i < kGroup / 2; ++i) {
+      zipped[2 * i] = zip<kGroup, 0>(v[i], v[i + kGroup / 2]);
+      zipped[2 * i + 1] = zip<kGroup, 1>(v[i], v[i + kGroup / 2]);
+    }
+    DEVMAT_UNROLL
+    for (int i = 0; i < kGroup; ++i) v[i] = zipped[i];
+  }
 }
 
 // The vector operations that kernels are written in, on the compiler's own vector types. An instruction set derives
