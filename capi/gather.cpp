@@ -12,10 +12,10 @@ namespace {
 std::vector<const Tensor*> get_tensors(const devmat_tensor* const* tensors, int32_t count) {
   if (count < 1) fail(Status::kInvalidArgument, "count is {}; pass at least one tensor", count);
   non_null(tensors, "tensors");
-  std::vector<const Tensor*> all(count);
+  std::vector<const Tensor*> all;  // it grows with the entries, so that a wild count allocates nothing
   for (int32_t i = 0; i < count; ++i) {
     if (tensors[i] == nullptr) refuse_null(format("tensors[{}]", i).c_str());
-    all[i] = &tensors[i]->value;
+    all.push_back(&tensors[i]->value);
   }
   return all;
 }

@@ -24,7 +24,6 @@ template <class Item, class Convert>
 auto get_list(const Item* items, int32_t count, const char* name, Convert convert) {
   if (count < 0) fail(Status::kInvalidArgument, "count is {}; it must be the length of {}", count, name);
   std::vector<decltype(convert(*items))> list;
-  list.reserve(count);
   for (int32_t i = 0; i < count; ++i) list.push_back(convert(non_null(items, name)[i]));
   return list;
 }
@@ -67,12 +66,18 @@ const char* devmat_group_transport(const devmat_group* group) {
 
 devmat_status devmat_group_all_reduce(devmat_group* group, devmat_tensor* const* tensors, int32_t count,
                                       devmat_stream* const* streams) {
-  return guard([&] { get(group, "group")->all_reduce(get_tensors(tensors, count), get_streams(streams, count)); });
+  return guard([&] {
+    const auto all = get_tensors(tensors, count);  // first, since a wild count of streams reads as many NULLs
+    get(group, "group")->all_reduce(all, get_streams(streams, count));
+  });
 }
 
 devmat_status devmat_group_broadcast(devmat_group* group, devmat_tensor* const* tensors, int32_t count, int32_t root,
                                      devmat_stream* const* streams) {
-  return guard([&] { get(group, "group")->broadcast(get_tensors(tensors, count), root, get_streams(streams, count)); });
+  return guard([&] {
+    const auto all = get_tensors(tensors, count);
+    get(group, "group")->broadcast(all, root, get_streams(streams, count));
+  });
 }
 
 void devmat_group_abort(devmat_group* group) {
