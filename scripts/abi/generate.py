@@ -6,12 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import headers
+import listing
 import reference
 import rust
 
 OUTPUTS: dict[str, Callable[[headers.Interface], str]] = {
     "bindings/rust/src/sys.rs": rust.render,
     "docs/reference.md": reference.render,
+    "tests/abi/arguments/interface.inc": listing.render,
 }
 
 
