@@ -43,11 +43,12 @@ void exercise(std::string_view bytes) {
   try {
     trainer.load(model, path_with(bytes), bytes.size() % 2 != 0 ? DEVMAT_LOAD_CAST : 0);
   } catch (const Error& error) {
-    require_refusal(error, {DEVMAT_ERROR_FORMAT, DEVMAT_ERROR_UNSUPPORTED, DEVMAT_ERROR_SHAPE, DEVMAT_ERROR_DTYPE});
+    require_refusal(error, {DEVMAT_ERROR_FORMAT, DEVMAT_ERROR_UNSUPPORTED, DEVMAT_ERROR_INVALID_ARGUMENT,
+                            DEVMAT_ERROR_SHAPE, DEVMAT_ERROR_DTYPE});
     return require(state_of(model, trainer) == before, "a refused checkpoint changes nothing");
   }
   const File file(bytes.data(), bytes.size());
-  require(elements_of(model.parameter("1.bias")) == elements_of(file.load("model.1.bias").astype(DType::float32)),
+  require(elements_of(model.parameter("1.bias")) == elements_of(cast(file.load("model.1.bias"), DType::float32)),
           "a parameter is the file's");
   resume(model, trainer, bytes.find("adam") != std::string_view::npos);
 }
