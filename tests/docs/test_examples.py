@@ -3,10 +3,11 @@
 - A page's `python` blocks are one program.
 - A `c` or `cpp` block that starts with #include begins a program, which takes in that language's next blocks until its
   main function has ended. Other blocks, such as declarations, are not run.
-- `<!-- not run: why -->` before a block leaves it out.
+- `<!-- needs MODULE -->` before a block leaves it out where that Python module is not installed.
 - `<!-- output with N GPUs -->` before a `text` block gives lines that the program of the block before it must print.
 """
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -42,7 +43,8 @@ def programs_in(name: str, page: str) -> list[Program]:
         if output := re.fullmatch(r"output with (\d+) GPUs?", note):
             assert previous is not None, f"{name}:{line}: output of nothing"
             previous.outputs.setdefault(int(output[1]), []).extend(code.splitlines())
-        if note.startswith("not run") or language not in ("python", *COMPILERS):
+        lacking = note.startswith("needs ") and importlib.util.find_spec(note.removeprefix("needs ")) is None
+        if lacking or language not in ("python", *COMPILERS):
             continue
         if language not in latest or latest[language].is_complete():
             if language != "python" and not code.startswith("#include"):
@@ -92,7 +94,7 @@ def test_blocks_join_into_programs() -> None:
         "```c\nint declared(void);\n```",
         "```c\n#include <stdio.h>\nint main(void) {\n```",
         "```python\nx = 1\n```",
-        "<!-- not run: needs a file -->\n```python\nload()\n```",
+        "<!-- needs no_such_module -->\n```python\nload()\n```",
         "```c\n}\n```",
         "<!-- output with 2 GPUs -->\n```text\nhello\n```",
         "```python\nprint(x)\n```",
