@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.22...3.25)
 project(devmat VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Find GPUs, keep tensors on them and multiply matrices, through a C ABI")
 

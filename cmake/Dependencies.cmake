@@ -1,6 +1,5 @@
 # Build-time dependencies: found on the system first, and fetched otherwise.
 include(FetchContent)
-set(CMAKE_POLICY_DEFAULT_CMP0135 NEW)  # a variable, because a policy set here would end with this file
 
 find_package(Threads REQUIRED)
 

@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$root/build/neon
 triple=aarch64-linux-gnu
+# shellcheck source=scripts/expect.sh
+source "$root/scripts/expect.sh"
 
 for tool in $triple-g++ qemu-aarch64; do
   command -v "$tool" >/dev/null || {
@@ -18,11 +20,14 @@ done
 options=(-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON)
 [[ -d /usr/src/googletest ]] && options+=(-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest)
 options+=(-DDEVMAT_ZLIB_ARCHIVE=z -DDEVMAT_ZLIB_ARCHIVE_LINKS=ON) # these tests link no zlib, so fetch none for Arm
-cmake -S "$root" -B "$build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-  -DCMAKE_C_COMPILER=$triple-gcc -DCMAKE_CXX_COMPILER=$triple-g++ -DCMAKE_BUILD_TYPE=None -DDEVMAT_WERROR=ON \
-  -DDEVMAT_CUDA=OFF -DDEVMAT_BUILD_CLI=OFF -DDEVMAT_BUILD_EXAMPLES=OFF "${options[@]}" >/dev/null
+cmake -S "$root" --preset release -B "$build" -DBUILD_TESTING=ON -DCMAKE_SYSTEM_NAME=Linux \
+  -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=$triple-gcc -DCMAKE_CXX_COMPILER=$triple-g++ \
+  -DCMAKE_BUILD_TYPE=None -DDEVMAT_WERROR=ON -DDEVMAT_CUDA=OFF -DDEVMAT_BUILD_CLI=OFF -DDEVMAT_BUILD_EXAMPLES=OFF \
+  "${options[@]}" >/dev/null
 cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target cpu_test
 
 # qemu-user cannot start threads in a forked child, and the portable kernels are tested natively.
-qemu-aarch64 -L /usr/$triple "$build/bin/cpu_test" --gtest_filter='-ChildProcess.*:*/portable' | tee "$build/log"
-grep -q 'OK.*RandomProductsMatchTheReference/neon' "$build/log"
+qemu-aarch64 -L /usr/$triple "$build/bin/cpu_test" --gtest_filter='-ChildProcess.*:*/portable' >"$build/log" ||
+  fail "$(cat "$build/log")"
+expect "$(cat "$build/log")" 'OK ] GemmKernels.RandomProductsMatchTheReference/neon'
+echo "The NEON kernels work under qemu-user."
