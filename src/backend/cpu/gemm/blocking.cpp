@@ -115,7 +115,8 @@ class Blocker {
       return use_strips(Fetch::kNextPanel, even_blocks(split_.depth, kDepthInPlace, 8));
     }
     // Rows that are whole pages apart leave a panel only a few sets of each cache to wait in.
-    if (narrow || !suits_strips || !some_rows || row_bytes % (kPageBytes / 2) == 0) return pack_b(kMostDepth);
+    if (!suits_strips || row_bytes % (kPageBytes / 2) == 0) return pack_b(kMostDepth);
+    if (split_.rows > (narrow ? kFewRows / 2 : kFewRows)) return pack_b(kMostDepth);
     plan_.packs_b = true;
     use_strips(Fetch::kNextPanel, even_blocks(split_.depth, std::min(room_for_row(), kMostStripDepth), kDepthMultiple));
   }

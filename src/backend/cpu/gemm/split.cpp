@@ -14,7 +14,11 @@ using namespace tuning;
 class Splitter {
  public:
   Splitter(const Product& product, const Method& method, const Machine& machine)
-      : p_(product), kernels_(machine.kernels), method_(method) {}
+      : p_(product),
+        kernels_(machine.kernels),
+        method_(method),
+        streams_b_(!method.dot && product.b.column == kernels_.input_size &&
+                   product.k > divide_up(2 * machine.caches.level2, product.n * kernels_.input_size)) {}
 
   Split cut(int64_t row_parts, int64_t column_parts, int64_t depth_parts) const {
     const int64_t depth = depth_parts == 1 ? p_.k : p_.k / depth_parts / kDepthMultiple * kDepthMultiple;
@@ -38,6 +42,7 @@ class Splitter {
     total += depth * rows * read_cost(p_.a.column == kernels_.input_size, false);
     total += depth * columns * read_cost((method_.dot ? p_.b.row : p_.b.column) == kernels_.input_size, !method_.dot);
     if (split.columns < p_.n) total += rows * kSharedLine;
+    if (streams_b_ && split.columns < p_.n) total += depth * kCutRow;
     if (split.depth_parts > 1) total += kMerge + elements * static_cast<float>(split.depth_parts) * kMergeElement;
     return total;
   }
@@ -79,6 +84,7 @@ class Splitter {
   const Product& p_;
   const Kernels& kernels_;
   Method method_;
+  bool streams_b_;  // along its rows, from beyond the level-2 cache
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ inline constexpr float kPass = 60;              // starting any of those passes
 inline constexpr float kWeighing = 150;         // comparing the methods
 inline constexpr float kFetch = 1.0F / 32;      // a byte from a far cache
 inline constexpr float kSharedLine = 8;         // a row of C that two threads write to
+inline constexpr float kCutRow = 30;            // a row of a far B that two threads each read a part of
 inline constexpr float kMergeElement = 0.5F;    // an element of each part, when K is split
 inline constexpr float kMerge = 1000;           // starting that
 inline constexpr float kLeastPerThread = 4000;  // less work than this does not pay for handing it over
