@@ -52,7 +52,13 @@ def checkpoint() -> Iterator[bytes]:
     optimizers = [("", []), ("sgd", []), ("sgd", ["momentum_buffer"]), ("adamw", ["exp_avg", "exp_avg_sq"])]
     for epoch, (kind, moments) in enumerate(optimizers):
         for dtype, code, rows in [("F32", "f", 2), ("F16", "e", 5), ("F32", "f", 1 << 62)]:
-            notes: dict[str, object] = {"devmat_checkpoint": 1, "seed": 7, "epoch": epoch, "batches": rows, "rows": rows}
+            notes: dict[str, object] = {
+                "devmat_checkpoint": 1,
+                "seed": 7,
+                "epoch": epoch,
+                "batches": rows,
+                "rows": rows,
+            }
             tensors = {"trainer.history": ("F64", "d", [epoch, 4]), "trainer.sums": ("F64", "d", [4])}
             header: dict[str, object] = {}
             for name, shape in parameters.items():
