@@ -27,16 +27,21 @@ DEVMAT_HOST_DEVICE T relu(T x) {
   return x < 0 ? T(0) : x;
 }
 
-// x·Φ(x). erfc keeps its relative accuracy for negative x, where 1 + erf would cancel.
+// 2·Φ(x). erfc keeps its relative accuracy for negative x, where 1 + erf would cancel.
+template <class T>
+DEVMAT_HOST_DEVICE T twice_normal_share(T x) {
+  const T z = x * T(-0.70710678118654752);
+  if constexpr (sizeof(T) == sizeof(float)) {
+    return erfcf(z);
+  } else {
+    return erfc(z);
+  }
+}
+
+// x·Φ(x)
 template <class T>
 DEVMAT_HOST_DEVICE T gelu(T x) {
-  const T z = x * T(-0.70710678118654752);
-  T twice_share;
-  if constexpr (sizeof(T) == sizeof(float)) {
-    twice_share = erfcf(z);
-  } else {
-    twice_share = erfc(z);
-  }
+  const T twice_share = twice_normal_share(x);
   return twice_share == 0 ? T(-0.0) : T(0.5) * x * twice_share;  // -infinity gives 0, not NaN
 }
 

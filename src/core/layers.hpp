@@ -68,14 +68,7 @@ struct Chain {
   template <class T>
   static DEVMAT_HOST_DEVICE T gelu_slope(T x) {
     x = within(x, T(40));
-    const T z = x * T(-0.70710678118654752);
-    T twice_share;
-    if constexpr (sizeof(T) == sizeof(float)) {
-      twice_share = erfcf(z);
-    } else {
-      twice_share = erfc(z);
-    }
-    return T(0.5) * twice_share + x * T(0.39894228040143268) * LibraryMath::exp(-z * z);
+    return T(0.5) * twice_normal_share(x) + x * T(0.39894228040143268) * LibraryMath::exp(T(-0.5) * x * x);
   }
 
   template <class T>
