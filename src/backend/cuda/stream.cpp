@@ -84,10 +84,12 @@ FusedGemm& CudaStream::fused_gemm() {
 
 Fault* CudaStream::fault() {
   if (fault_slot_ == nullptr) {
-    // The host clears the slot, so its last owner's kernels must have ended.
-    fault_slot_ =
-        &card_.fault_slots().borrow([](const auto& loan) { return !loan.free_after || loan.free_after->done(); });
-    if (Fault* fault = fault_slot_->item.fault) fault->kind = Fault::kNone;
+    // The slot is cleared once its last owner's kernels have ended, and under the lock that its readers take.
+    fault_slot_ = &card_.fault_slots().borrow([](const auto& loan) {
+      if (loan.free_after && !loan.free_after->done()) return false;
+      if (Fault* fault = loan.item.fault) fault->kind = Fault::kNone;
+      return true;
+    });
     report_faults_on(*this);
   }
   FaultSlot& slot = fault_slot_->item;
