@@ -27,7 +27,7 @@ typedef struct devmat_group devmat_group;
 typedef struct devmat_communicator {
   size_t struct_size;
   int32_t rank; /* of this process, from 0 */
-  int32_t size; /* the number of processes */
+  int32_t size; /* the number of processes, up to 1048576 */
   void* context;
   /* Starts to sum over all processes in place. `dtype` is float32, float64, int32 or int64. */
   int32_t (*start_sum)(void* context, void* data, int32_t count, devmat_dtype dtype);

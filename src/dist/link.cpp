@@ -12,6 +12,9 @@ namespace {
 // Bounds the staging memory, and keeps counts within MPI's int.
 constexpr int64_t kChunk = 4 << 20;
 
+// Joining takes memory for each process, so a wild size must not be believed.
+constexpr int32_t kMaxProcesses = 1 << 20;
+
 template <class Visit>
 void for_each_chunk(const Tensor& tensor, Visit&& visit) {
   for (int64_t first = 0; first < tensor.bytes(); first += kChunk) {
@@ -27,6 +30,10 @@ Link::Link(const Communicator& communicator, double timeout) : communicator_(com
          "the communicator has rank {} and size {}, but needs 0 <= rank < size; with MPI, call MPI_Init() first and "
          "pass a communicator that this process is in",
          rank(), size());
+  }
+  if (size() > kMaxProcesses) {
+    fail(Status::kInvalidArgument, "the communicator has size {}, but a group has at most {} processes", size(),
+         kMaxProcesses);
   }
   if (size() > 1 && (communicator.start_sum == nullptr || communicator.start_broadcast == nullptr)) {
     fail(Status::kInvalidArgument, "the communicator's {} is NULL",

@@ -44,6 +44,8 @@ TEST(Group, ABadCommunicatorIsRefusedAndNotReleased) {
   run_processes(1, [](FakeProcess& process) {
     process.communicator.rank = 1;
     EXPECT_FAILS(process.join({cpu()}), DEVMAT_ERROR_INVALID_ARGUMENT, "rank 1 and size 1");
+    process.communicator.size = INT32_MAX;
+    EXPECT_FAILS(process.join({cpu()}), DEVMAT_ERROR_INVALID_ARGUMENT, "size 2147483647", "at most 1048576");
     process.communicator.size = 2;
     process.communicator.start_broadcast = nullptr;
     EXPECT_FAILS(process.join({cpu()}), DEVMAT_ERROR_INVALID_ARGUMENT, "start_broadcast is NULL");
