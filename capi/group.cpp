@@ -24,6 +24,7 @@ template <class Item, class Convert>
 auto get_list(const Item* items, int32_t count, const char* name, Convert convert) {
   if (count < 0) fail(Status::kInvalidArgument, "count is {}; it must be the length of {}", count, name);
   std::vector<decltype(convert(*items))> list;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): a wild count must not be allocated
   for (int32_t i = 0; i < count; ++i) list.push_back(convert(non_null(items, name)[i]));
   return list;
 }

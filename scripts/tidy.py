@@ -70,8 +70,19 @@ def stamp_of(source: Source, settings: str) -> Path:
 
 def clashing(group: list[Source], errors: str) -> list[Source]:
     """The files that cannot stay in a group, such as the second to define one private name."""
-    named = set(re.findall(r"^(\S+?):\d+:\d+: (?:fatal )?error", errors, re.MULTILINE))
-    return [source for source in group[1:] if source.path in named] or group[len(group) // 2 :]
+    paths = {source.path for source in group}
+    named, inside = set(), ""
+    # An error in a header is put down to the file that included it.
+    for path, error in re.findall(
+        r"^(?:In file included from )?(\S+?):\d+:(?:$|\d+: (?:fatal )?(error))", errors, re.M
+    ):
+        inside = path if path in paths else inside
+        if error:
+            named.add(inside)
+    # Their neighbours are likely to clash next, and each try costs a parse of the whole group.
+    folders = {Path(path).parent for path in named} - {Path(group[0].path).parent}
+    apart = [source for source in group[1:] if source.path in named or Path(source.path).parent in folders]
+    return apart or group[len(group) // 2 :]
 
 
 def failures(group: list[Source], stamps: dict[Source, Path]) -> int:

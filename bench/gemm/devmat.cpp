@@ -6,13 +6,13 @@
 namespace bench {
 namespace {
 
-using Tensor = std::shared_ptr<devmat_tensor>;
+using SharedTensor = std::shared_ptr<devmat_tensor>;
 
 void require(devmat_status status) {
   if (status != DEVMAT_OK) throw std::runtime_error(devmat_last_error());
 }
 
-Tensor wrap(const Problem& p, void* data, int64_t rows, int64_t columns, bool transposed) {
+SharedTensor wrap(const Problem& p, void* data, int64_t rows, int64_t columns, bool transposed) {
   const int64_t shape[] = {p.batch, rows, columns};
   const int64_t strides[] = {rows * columns, transposed ? 1 : columns, transposed ? rows : 1};
   const int32_t skip = p.batch > 1 ? 0 : 1;
@@ -23,12 +23,12 @@ Tensor wrap(const Problem& p, void* data, int64_t rows, int64_t columns, bool tr
 }
 
 std::function<void()> bind(const std::string& name, const Problem& p) {
-  const Tensor a = wrap(p, p.a, p.m, p.k, p.trans_a);
-  const Tensor b = wrap(p, p.b, p.k, p.n, p.trans_b);
-  const Tensor c = wrap(p, p.c, p.m, p.n, false);
+  const SharedTensor a = wrap(p, p.a, p.m, p.k, p.trans_a);
+  const SharedTensor b = wrap(p, p.b, p.k, p.n, p.trans_b);
+  const SharedTensor c = wrap(p, p.c, p.m, p.n, false);
   if (name == "devmat") return [=] { require(devmat_gemm(1, a.get(), b.get(), 0, c.get(), nullptr)); };
   if (name == "devmat-gelu") {
-    const Tensor weight = wrap(p, p.b, p.n, p.k, !p.trans_b);
+    const SharedTensor weight = wrap(p, p.b, p.n, p.k, !p.trans_b);
     return
         [=] { require(devmat_linear_into(a.get(), weight.get(), nullptr, DEVMAT_ACTIVATION_GELU, c.get(), nullptr)); };
   }

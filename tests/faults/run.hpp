@@ -35,7 +35,7 @@ class Held {
 };
 
 // What came of a run. It is plain data, so that a child can leave it for its parent.
-struct Outcome {
+struct Transcript {
   std::array<float, 256> values{};
   size_t value_count = 0;
   int failures = 0;
@@ -48,7 +48,7 @@ class Run {
  public:
   struct Failed {};
 
-  explicit Run(Outcome& outcome) : outcome_(outcome) {}
+  explicit Run(Transcript& transcript) : transcript_(transcript) {}
 
   template <class Function, class... Args>
   void call(Function function, const Args&... args) {
@@ -66,19 +66,19 @@ class Run {
   template <class Calls>
   void as_one(const Calls& calls) {
     if (std::exchange(inside_, true)) return calls();
-    const size_t noted = outcome_.value_count;
+    const size_t noted = transcript_.value_count;
     try {
       calls();
     } catch (const Failed&) {
-      outcome_.value_count = noted;
+      transcript_.value_count = noted;
       calls();
     }
     inside_ = false;
   }
 
-  bool has_failed() const { return outcome_.failures > 0; }
+  bool has_failed() const { return transcript_.failures > 0; }
 
-  void note(double value) { outcome_.values.at(outcome_.value_count++) = static_cast<float>(value); }
+  void note(double value) { transcript_.values.at(transcript_.value_count++) = static_cast<float>(value); }
 
   // Notes the elements of a small float32 tensor.
   void note(const devmat_tensor* tensor, devmat_stream* stream) {
@@ -92,14 +92,14 @@ class Run {
  private:
   void check(devmat_status status) {
     if (status == DEVMAT_OK) return;
-    if (outcome_.failures++ == 0) {
-      outcome_.status = status;
-      snprintf(outcome_.message.data(), outcome_.message.size(), "%s", devmat_last_error());
+    if (transcript_.failures++ == 0) {
+      transcript_.status = status;
+      snprintf(transcript_.message.data(), transcript_.message.size(), "%s", devmat_last_error());
     }
     throw Failed();
   }
 
-  Outcome& outcome_;
+  Transcript& transcript_;
   bool inside_ = false;
 };
 

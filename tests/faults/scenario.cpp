@@ -5,24 +5,26 @@
 namespace devmat::test {
 namespace {
 
-using Tensor = Held<devmat_tensor>;
-using Stream = Held<devmat_stream>;
+using HeldTensor = Held<devmat_tensor>;
+using HeldStream = Held<devmat_stream>;
 
 constexpr int64_t kShape[] = {2, 2};
 constexpr float kValues[] = {1, -2, 3, 4};
 
-Tensor matrix_on(Run& run, devmat_device device, devmat_stream* stream = nullptr) {
+HeldTensor matrix_on(Run& run, devmat_device device, devmat_stream* stream = nullptr) {
   return run.make(devmat_tensor_from_host, +kValues, sizeof(kValues), +kShape, 2, DEVMAT_FLOAT32, device, stream);
 }
 
-Stream stream_on(Run& run, devmat_device device) { return run.make<devmat_stream>(devmat_stream_create, device, 0U); }
+HeldStream stream_on(Run& run, devmat_device device) {
+  return run.make<devmat_stream>(devmat_stream_create, device, 0U);
+}
 
 void transfers(Run& run, const Place& place) {
-  const Stream stream = stream_on(run, place.device);
-  const Tensor x = matrix_on(run, place.device, stream);
+  const HeldStream stream = stream_on(run, place.device);
+  const HeldTensor x = matrix_on(run, place.device, stream);
   run.note(run.make(devmat_tensor_clone, run.make(devmat_tensor_transpose, x, 0, 1), place.other, nullptr), nullptr);
 
-  const Tensor pinned = run.make(devmat_tensor_empty_pinned, +kShape, 2, DEVMAT_FLOAT32, place.device);
+  const HeldTensor pinned = run.make(devmat_tensor_empty_pinned, +kShape, 2, DEVMAT_FLOAT32, place.device);
   run.call(devmat_tensor_copy_into, x, pinned, stream);
   run.call(devmat_event_synchronize, run.make<devmat_event>(devmat_event_record, stream));
   run.note(pinned, nullptr);
@@ -42,7 +44,7 @@ void transfers(Run& run, const Place& place) {
     DLManagedTensorVersioned* lent = nullptr;
     run.call(devmat_tensor_to_dlpack, x, 0U, stream, &lent);
     try {
-      const Tensor back = run.make(devmat_tensor_from_dlpack, lent, stream);
+      const HeldTensor back = run.make(devmat_tensor_from_dlpack, lent, stream);
       lent = nullptr;
       run.note(static_cast<double>(strlen(run.make<char>(devmat_tensor_to_string, back, stream))));
     } catch (const Run::Failed&) {
@@ -53,17 +55,17 @@ void transfers(Run& run, const Place& place) {
 }
 
 void products(Run& run, const Place& place) {
-  const Stream own = stream_on(run, place.device);
-  const Stream wrapped = run.make<devmat_stream>(devmat_stream_wrap, place.device, devmat_stream_native(own));
-  const Tensor a = matrix_on(run, place.device);
-  const Tensor c = run.make(devmat_matmul, a, a, wrapped);
+  const HeldStream own = stream_on(run, place.device);
+  const HeldStream wrapped = run.make<devmat_stream>(devmat_stream_wrap, place.device, devmat_stream_native(own));
+  const HeldTensor a = matrix_on(run, place.device);
+  const HeldTensor c = run.make(devmat_matmul, a, a, wrapped);
   run.call(devmat_gemm, 1.0, a, c, 1.0, c, wrapped);  // done twice, it would give another result
   run.note(c, nullptr);
 
-  const Tensor half = run.make(devmat_tensor_cast, a, DEVMAT_FLOAT16, wrapped);
+  const HeldTensor half = run.make(devmat_tensor_cast, a, DEVMAT_FLOAT16, wrapped);
   const auto packed = run.make<devmat_packed>(devmat_pack_weight, half, wrapped);
-  const Tensor bias = run.make(devmat_tensor_select, half, 0, 0);
-  const Tensor y = run.make(devmat_linear_packed, half, packed, bias, DEVMAT_ACTIVATION_GELU, own);
+  const HeldTensor bias = run.make(devmat_tensor_select, half, 0, 0);
+  const HeldTensor y = run.make(devmat_linear_packed, half, packed, bias, DEVMAT_ACTIVATION_GELU, own);
   run.note(run.make(devmat_tensor_cast, y, DEVMAT_FLOAT32, own), own);
 }
 
@@ -71,31 +73,32 @@ void products(Run& run, const Place& place) {
 void large_product(Run& run, const Place&) {
   constexpr int64_t kLarge[] = {300, 300};
   run.call(devmat_set_num_threads, 3);
-  const Tensor a = run.make(devmat_tensor_ones, +kLarge, 2, DEVMAT_FLOAT32, devmat_cpu(), nullptr);
-  const Tensor c = run.make(devmat_matmul, a, run.make(devmat_tensor_transpose, a, 0, 1), nullptr);
+  const HeldTensor a = run.make(devmat_tensor_ones, +kLarge, 2, DEVMAT_FLOAT32, devmat_cpu(), nullptr);
+  const HeldTensor c = run.make(devmat_matmul, a, run.make(devmat_tensor_transpose, a, 0, 1), nullptr);
   run.note(run.make(devmat_reduce, DEVMAT_REDUCE_MIN, c, nullptr, 0, 0U, nullptr), nullptr);
 }
 
 void operations(Run& run, const Place& place) {
-  const Tensor x = run.make(devmat_tensor_normal, 0.0, 1.0, 7U, 0U, +kShape, 2, DEVMAT_FLOAT32, place.device, nullptr);
+  const HeldTensor x =
+      run.make(devmat_tensor_normal, 0.0, 1.0, 7U, 0U, +kShape, 2, DEVMAT_FLOAT32, place.device, nullptr);
   run.call(devmat_binary_into, DEVMAT_BINARY_ADD, x, run.make(devmat_tensor_transpose, x, 0, 1), x, nullptr);
   const std::array<const devmat_tensor*, 2> parts = {x, x};
-  const Tensor joined = run.make(devmat_concatenate, parts.data(), 2, 0, nullptr);
-  const Tensor rows = run.make(devmat_tensor_arange, 3.0, 0.0, -2.0, DEVMAT_INT64, place.device, nullptr);
-  const Tensor soft = run.make(devmat_softmax, run.make(devmat_gather_rows, joined, rows, nullptr), 0, nullptr);
-  Tensor best;
-  Tensor places;
+  const HeldTensor joined = run.make(devmat_concatenate, parts.data(), 2, 0, nullptr);
+  const HeldTensor rows = run.make(devmat_tensor_arange, 3.0, 0.0, -2.0, DEVMAT_INT64, place.device, nullptr);
+  const HeldTensor soft = run.make(devmat_softmax, run.make(devmat_gather_rows, joined, rows, nullptr), 0, nullptr);
+  HeldTensor best;
+  HeldTensor places;
   run.call(devmat_top_k, soft, 1, 1, 0U, nullptr, best.out(), places.out());
   run.note(run.make(devmat_reduce, DEVMAT_REDUCE_NORM, best, nullptr, 0, 0U, nullptr), nullptr);
 }
 
 void graphs(Run& run, const Place& place) {
-  const Stream stream = stream_on(run, place.device);
-  const Tensor a = matrix_on(run, place.device);
-  const Tensor sum = run.make(devmat_tensor_zeros, +kShape, 2, DEVMAT_FLOAT32, place.device, stream);
+  const HeldStream stream = stream_on(run, place.device);
+  const HeldTensor a = matrix_on(run, place.device);
+  const HeldTensor sum = run.make(devmat_tensor_zeros, +kShape, 2, DEVMAT_FLOAT32, place.device, stream);
   Held<devmat_graph> graph;
   run.as_one([&] {
-    const Stream recorder = stream_on(run, place.device);
+    const HeldStream recorder = stream_on(run, place.device);
     run.call(devmat_graph_begin, recorder);
     run.call(devmat_binary_into, DEVMAT_BINARY_ADD, sum, run.make(devmat_matmul, a, a, recorder), sum, recorder);
     run.call(devmat_graph_end, recorder, graph.out());
@@ -106,7 +109,7 @@ void graphs(Run& run, const Place& place) {
 }
 
 void files(Run& run, const Place& place) {
-  const Tensor x = matrix_on(run, place.device);
+  const HeldTensor x = matrix_on(run, place.device);
   run.call(devmat_save, place.npy.c_str(), x, nullptr);
   run.note(run.make(devmat_load, place.npy.c_str(), nullptr, place.device, nullptr), nullptr);
 
@@ -145,8 +148,8 @@ Held<devmat_trainer> new_trainer(Run& run, int32_t gpus) {
 }
 
 void fit(Run& run, devmat_trainer* trainer, devmat_model* model) {
-  const Tensor x = matrix_on(run, devmat_cpu());
-  const Tensor labels = run.make(devmat_tensor_arange, 0.0, 2.0, 1.0, DEVMAT_INT64, devmat_cpu(), nullptr);
+  const HeldTensor x = matrix_on(run, devmat_cpu());
+  const HeldTensor labels = run.make(devmat_tensor_arange, 0.0, 2.0, 1.0, DEVMAT_INT64, devmat_cpu(), nullptr);
   devmat_optimizer optimizer{};
   run.call(devmat_optimizer_init, DEVMAT_OPTIMIZER_ADAM, 0.1, sizeof(optimizer), &optimizer);
   const devmat_data data{sizeof(data), x, labels, nullptr, nullptr, nullptr};
@@ -179,8 +182,8 @@ void collectives(Run& run, const Place& place) {
     // Collects the reports of a collective that was given up.
     for (int32_t i = 0; run.has_failed() && i < count; ++i) devmat_device_synchronize(devices[i]);
     const devmat_group_options options{sizeof(options), nullptr, 60, kFlags, 0};
-    const Tensor first = matrix_on(run, place.device);
-    const Tensor second = matrix_on(run, place.other);
+    const HeldTensor first = matrix_on(run, place.device);
+    const HeldTensor second = matrix_on(run, place.other);
     const std::array<devmat_tensor*, 2> tensors = {first, second};
     run.call(devmat_group_all_reduce, run.make<devmat_group>(devmat_group_create, devices.data(), count, &options),
              tensors.data(), count, nullptr);

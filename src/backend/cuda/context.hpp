@@ -63,8 +63,10 @@ class Context {
   // Runs clean-up calls with the context current, or skips them if it is gone. Nothing can be done if they fail.
   template <class Calls>
   void clean_up(Calls&& calls) noexcept {
-    const auto push = [&] { return driver().cuCtxPushCurrent_v2(handle_) == CUDA_SUCCESS; };
-    if (!alive() || (!push() && !push())) return;  // no caller can try again for us
+    if (!alive()) return;
+    for (int tries = 1; driver().cuCtxPushCurrent_v2(handle_) != CUDA_SUCCESS; ++tries) {
+      if (tries == 2) return;  // no caller can try again for us
+    }
     const PushedContext pushed;
     calls();
   }

@@ -14,8 +14,8 @@ namespace {
 
 using namespace sparse;
 
-constexpr int64_t kMostTaskLists = 8;   // so that a task's sums stay in the second cache
-constexpr int64_t kLeastColumns = 256;  // over which listing pays for itself
+constexpr int64_t kMostTaskLists = 8;         // so that a task's sums stay in the second cache
+constexpr int64_t kLeastListedColumns = 256;  // over which listing pays for itself
 constexpr int64_t kMostElements = 1 << 22;
 constexpr int kSamples = 256;
 constexpr int kLeastZeros = kSamples * 2 / 5;
@@ -127,7 +127,7 @@ class SparseProduct {
 
 bool try_sparse_gemm(const Gemm& g, const Machine& machine) {
   const bool suits = &machine.kernels == &avx2::kernels(DType::kFloat32) && g.batch == 1 && g.beta == 0 &&
-                     g.packed_b == nullptr && g.m >= kListRows && g.k >= kDepth && g.n >= kLeastColumns &&
+                     g.packed_b == nullptr && g.m >= kListRows && g.k >= kDepth && g.n >= kLeastListedColumns &&
                      g.m <= kMostElements / g.k;
   return suits && has_many_zeros(strided(g.a), g.m, g.k) && SparseProduct(g, machine).run();
 }
