@@ -35,12 +35,9 @@ function(devmat_test_on_each_machine name program)
   endif()
 endfunction()
 
-# For instrumented builds, which would otherwise spend most of their time on the same headers. The CPU back end's files
-# have private names in common, so they stay apart.
+# For instrumented builds, which would otherwise spend most of their time on the same headers.
 function(devmat_compile_as_one_file target)
-  if(NOT target MATCHES "^devmat_cpu")
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # Each folder with a CMakeLists.txt is a suite.

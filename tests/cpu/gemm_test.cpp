@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cpu/gemm_check.hpp"
+#include "support/sanitizers.hpp"
 
 namespace devmat::cpu {
 #ifdef __x86_64__
@@ -75,7 +76,7 @@ INSTANTIATE_TEST_SUITE_P(, GemmKernels, testing::ValuesIn(kernel_sets()), [](con
 
 TEST_P(GemmKernels, RandomProductsMatchTheReference) {
   std::mt19937_64 random(20240607);
-  for (int32_t round = 0; round < 1500; ++round) {
+  for (int32_t round = 0; round < 1500 / devmat::test::kSampling; ++round) {
     const Case c = round % 10 == 0 ? random_case(random, 2000, 2'000'000) : random_case(random, 200, 100'000);
     const Caches caches = random() % 4 == 0 ? Caches{} : kTinyCaches;
     const auto threads = static_cast<int32_t>(1 + random() % 6);

@@ -16,19 +16,13 @@
 #include "backend/cpu/thread_pool.hpp"
 #include "core/error.hpp"
 #include "cpu/gemm_check.hpp"
+#include "support/sanitizers.hpp"
 
 namespace devmat::cpu::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-constexpr bool kSanitized = true;
-#elif defined(__has_feature)
-constexpr bool kSanitized = __has_feature(thread_sanitizer) || __has_feature(address_sanitizer);
-#else
-constexpr bool kSanitized = false;
-#endif
+using devmat::test::kSanitized;
 
 Machine machine_with(int32_t threads) { return {this_machine(DType::kFloat32).kernels, {}, threads}; }
 

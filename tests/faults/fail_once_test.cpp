@@ -9,6 +9,7 @@
 #include "faults/scenario.hpp"
 #include "support/child.hpp"
 #include "support/files.hpp"
+#include "support/sanitizers.hpp"
 #include "support/support.hpp"
 
 namespace devmat::test {
@@ -23,7 +24,7 @@ constexpr const char* kObjects[] = {"context",           "module",        "strea
                                     "pinned_allocation", "cublas_handle", "cublaslt_*", "nccl_comm"};
 
 struct Report {
-  Outcome outcome;
+  Transcript transcript;
   bool struck = false;
   int64_t host_blocks = 0;
   int64_t open_files = 0;
@@ -31,9 +32,9 @@ struct Report {
 };
 
 // Whether the stage got to its end.
-bool play(const Stage& stage, const Place& place, Outcome& outcome) {
+bool play(const Stage& stage, const Place& place, Transcript& transcript) {
   try {
-    Run run(outcome);
+    Run run(transcript);
     stage.play(run, place);
     return true;
   } catch (const Run::Failed&) {
@@ -47,8 +48,8 @@ class Sweep : public testing::TestWithParam<Stage> {
 
   void SetUp() override {
     in_forked_child([&] {
-      Outcome outcome;
-      test::Run run(outcome);
+      Transcript transcript;
+      test::Run run(transcript);
       train(run, place_);
     });
   }
@@ -90,27 +91,28 @@ class Sweep : public testing::TestWithParam<Stage> {
   // Calls check(report, undisturbed) for each N, and returns how many there were.
   int64_t sweep(const Attempt& attempt, const std::function<void(const Report&, const Report&)>& check) {
     const Report undisturbed = report_of(attempt, 0);
-    EXPECT_EQ(undisturbed.outcome.status, DEVMAT_OK) << undisturbed.outcome.message.data();
-    int64_t nth = 1;
+    EXPECT_EQ(undisturbed.transcript.status, DEVMAT_OK) << undisturbed.transcript.message.data();
+    int64_t requests = 0;
     int64_t failures = 0;
-    for (; !HasFailure(); ++nth) {
+    for (int64_t nth = 1; !HasFailure(); nth += kSampling, ++requests) {
       SCOPED_TRACE(testing::Message() << "failing request " << nth);
       const Report report = report_of(attempt, nth);
       if (!report.struck) break;
-      SCOPED_TRACE(report.outcome.message.data());
+      SCOPED_TRACE(report.transcript.message.data());
       check(report, undisturbed);
-      failures += report.outcome.failures > 0 ? 1 : 0;
+      failures += report.transcript.failures > 0 ? 1 : 0;
     }
-    std::cout << "requests: " << nth - 1 << ", of which gave a status: " << failures << "\n";
-    return nth - 1;
+    std::cout << "requests: " << requests << ", of which gave a status: " << failures << "\n";
+    return requests;
   }
 
   int64_t expect_recovery(const Attempt& attempt, const std::vector<devmat_status>& statuses) {
     return sweep(attempt, [&](const Report& report, const Report& undisturbed) {
-      EXPECT_LE(report.outcome.failures, 1);
-      EXPECT_THAT(report.outcome.status, AnyOf(DEVMAT_OK, AnyOfArray(statuses)));
-      EXPECT_EQ(report.outcome.values, undisturbed.outcome.values);
-      EXPECT_LE(report.host_blocks - report.outcome.failures, undisturbed.host_blocks);  // the thread keeps a message
+      EXPECT_LE(report.transcript.failures, 1);
+      EXPECT_THAT(report.transcript.status, AnyOf(DEVMAT_OK, AnyOfArray(statuses)));
+      EXPECT_EQ(report.transcript.values, undisturbed.transcript.values);
+      EXPECT_LE(report.host_blocks - report.transcript.failures,
+                undisturbed.host_blocks);  // the thread keeps a message
       EXPECT_EQ(report.open_files, undisturbed.open_files);
       for (size_t i = 0; i < std::size(kObjects); ++i)
         EXPECT_LE(report.objects[i], undisturbed.objects[i]) << kObjects[i];
@@ -122,7 +124,7 @@ class Sweep : public testing::TestWithParam<Stage> {
     return [this, trouble](int64_t nth, Report& report) {
       {
         const Injection injection(trouble, nth);
-        play(GetParam(), place_, report.outcome);
+        play(GetParam(), place_, report.transcript);
       }
       report.struck = has_struck();
       empty_caches();
@@ -151,7 +153,7 @@ class OnGpus : public Sweep {
     cuda_double::fail_call(calls, nth, code);
     {
       const Injection counting(Trouble::kNone, 0);
-      play(GetParam(), place_, report.outcome);
+      play(GetParam(), place_, report.transcript);
     }
     cuda_double::fail_call(calls, 0);
     report.struck = cuda_double::counted("injected_failures") > 0;
@@ -203,19 +205,19 @@ TEST_P(OnGpus, APermanentFaultAtAnyPointIsReportedFromThenOnWhileTheCpuWorks) {
     play_with_failing_call("[cn][uc][!CT]*", nth, kIllegalAddress, report);
     if (!report.struck) return;
     EXPECT_FAILS(gpu(0).synchronize(), DEVMAT_ERROR_DEVICE_LOST, "gpu:0", "ILLEGAL_ADDRESS", "permanent");
-    Outcome again;
-    Outcome on_cpu;
+    Transcript again;
+    Transcript on_cpu;
     EXPECT_FALSE(play(GetParam(), place_, again));
     EXPECT_EQ(again.status, DEVMAT_ERROR_DEVICE_LOST) << again.message.data();
     EXPECT_TRUE(play(GetParam(), place_on(cpu(), cpu()), on_cpu)) << on_cpu.message.data();
     EXPECT_EQ(gpu(0).get_int("live_bytes"), 0);
   };
   const auto check = [](const Report& report, const Report& undisturbed) {
-    if (report.outcome.status == DEVMAT_OK) {
-      EXPECT_EQ(report.outcome.values, undisturbed.outcome.values);
+    if (report.transcript.status == DEVMAT_OK) {
+      EXPECT_EQ(report.transcript.values, undisturbed.transcript.values);
       return;
     }
-    EXPECT_THAT(report.outcome.message.data(), HasSubstr("gpu:0 has failed with CUDA_ERROR_ILLEGAL_ADDRESS"));
+    EXPECT_THAT(report.transcript.message.data(), HasSubstr("gpu:0 has failed with CUDA_ERROR_ILLEGAL_ADDRESS"));
   };
   EXPECT_GT(sweep(attempt, check), 0);
 }

@@ -77,7 +77,6 @@ bool disk_is_full(const void* caller) {
 }
 
 void* allocate(size_t bytes, bool counts) {
-  static_cast<void>(NEXT(free));  // looking it up later could free an error message, and recurse
   if (!counts) return NEXT(malloc)(bytes);
   return strikes(Trouble::kNoMemory) ? nullptr : remember(NEXT(malloc)(bytes));
 }
@@ -128,8 +127,14 @@ extern "C" {
 void* malloc(size_t bytes) noexcept { return allocate(bytes, is_library(CALLER)); }
 
 void free(void* block) noexcept {
+  // The first lookup may free the loader's last error message, from inside this call.
+  static constinit thread_local volatile bool looking_up = false;
+  if (looking_up) return;
+  looking_up = true;
+  const auto next = NEXT(free);
+  looking_up = false;
   forget(block);
-  NEXT(free)(block);
+  next(block);
 }
 
 int posix_memalign(void** block, size_t alignment, size_t bytes) noexcept {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <thread>
 
+#include "support/sanitizers.hpp"
 #include "support/support.hpp"
 
 namespace devmat::test {
@@ -67,6 +68,7 @@ TEST_P(HostProcess, AChildForkedWhileOtherThreadsAreInsideCanWorkAndRelease) {
     EXPECT_TRUE(succeeds_in_a_child([&] {
       const bool refused = fails([&] { inherited.clone(); }, DEVMAT_ERROR_DEVICE_LOST, {"forked"});
       inherited = Tensor();
+      if (kSanitized) set_num_threads(1);  // ThreadSanitizer cannot start threads in such a child
       return refused == device().is_gpu() && multiplies(cpu(), 200);
     }));
   }

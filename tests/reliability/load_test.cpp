@@ -46,7 +46,7 @@ TEST(Load, SixteenThreadsMakeAMillionCallsWithFlatMemory) {
     for (size_t i = 0; i < threads.size(); ++i) {
       threads[i] = std::thread([&weights = shared[i % shared.size()]] {
         const Stream stream(weights.device());
-        for (int round = 0; round < kRounds; ++round) mixed_calls(weights, stream, round);
+        for (int round = 0; round < kRounds; round += kSampling) mixed_calls(weights, stream, round);
       });
     }
     for (std::thread& thread : threads) thread.join();

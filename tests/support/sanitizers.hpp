@@ -1,16 +1,16 @@
 #pragma once
 
-// GCC and Clang announce their sanitizers in different ways.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define DEVMAT_SANITIZED 1
-#elif defined(__has_feature)
-#define DEVMAT_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define DEVMAT_SANITIZED 0
-#endif
+#include <dlfcn.h>
+
+#include <cstdlib>
 
 namespace devmat::test {
 
-inline constexpr bool kSanitized = DEVMAT_SANITIZED != 0;
+// The sanitizer's runtime may have been loaded into a program that was built without it.
+inline const bool kSanitized =
+    dlsym(RTLD_DEFAULT, "__asan_init") != nullptr || dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+
+// The long loops of tests take one round in this many, since a sanitizer makes them ten times as slow.
+inline const int kSampling = kSanitized && getenv("DEVMAT_TEST_THOROUGH") == nullptr ? 7 : 1;
 
 }  // namespace devmat::test

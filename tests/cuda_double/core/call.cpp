@@ -46,7 +46,8 @@ Ledger* ledger = nullptr;
 // Taking the lock before a fork could deadlock with the program's own fork handlers, so the child frees it instead,
 // and drops what another thread may have been changing.
 void after_fork_in_child() {
-  if (!mutex.try_lock()) ledger = new Ledger();
+  if (mutex.try_lock()) return mutex.unlock();
+  ledger = new Ledger();
   new (&mutex) std::mutex();
 }
 
