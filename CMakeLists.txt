@@ -19,6 +19,12 @@ include(GNUInstallDirs)
 include(CompilerOptions)
 include(Dependencies)
 
+# Most of the compiler's time goes into the same headers, so each of our targets is compiled as one file.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 add_subdirectory(src)
 add_subdirectory(capi)
 if(DEVMAT_BUILD_CLI)

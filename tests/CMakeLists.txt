@@ -35,11 +35,6 @@ function(devmat_test_on_each_machine name program)
   endif()
 endfunction()
 
-# For instrumented builds, which would otherwise spend most of their time on the same headers.
-function(devmat_compile_as_one_file target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endfunction()
-
 # Each folder with a CMakeLists.txt is a suite.
 devmat_glob(suites */CMakeLists.txt)
 foreach(suite ${suites})

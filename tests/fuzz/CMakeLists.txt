@@ -3,6 +3,7 @@ devmat_glob(targets *_fuzz.cpp)
 if(NOT DEVMAT_FUZZ)
   # Nothing builds this; it shows the sources to the linter.
   add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${targets} fuzz.cpp)
+  set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
   target_include_directories(fuzz_sources PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(fuzz_sources PRIVATE devmat::devmat devmat_warnings)
   return()
@@ -16,10 +17,6 @@ foreach(target ${kernels})
   if(target MATCHES gemm)
     target_compile_options(${target} PRIVATE -O0 -DDEVMAT_INLINE=inline)
   endif()
-endforeach()
-
-foreach(target devmat devmat_nn devmat_dist devmat_io devmat_ops devmat_runtime devmat_core devmat_os)
-  devmat_compile_as_one_file(${target})
 endforeach()
 
 add_library(fuzz_support STATIC fuzz.cpp)

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Builds the last commit as another project's FetchContent would: with Clang, and as if there were no CUDA toolkit.
-# It is not optimised, and unlike the dev preset it compiles each file alone.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=scripts/expect.sh

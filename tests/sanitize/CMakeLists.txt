@@ -1,6 +1,6 @@
 # The target `sanitized` builds the library again under each sanitizer, into sanitize/NAME in the build folder; ctest in
-# that folder runs the suites on it. ./dev sanitize does both. To keep this quick, each layer is compiled as one
-# file, and the test programs, the CUDA kernels and the CPU's vector kernels are those of the plain build.
+# that folder runs the suites on it. ./dev sanitize does both. To keep this quick, the test programs, the CUDA
+# kernels and the CPU's vector kernels are those of the plain build.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   return()
 endif()
@@ -27,7 +27,6 @@ function(instrument variable target sanitizer)
   set(copy ${target}_${sanitizer})
   add_library(${copy} OBJECT EXCLUDE_FROM_ALL ${sources})
   set_target_properties(${copy} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  devmat_compile_as_one_file(${copy})
   target_include_directories(${copy} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
   target_compile_definitions(${copy} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
   target_compile_options(${copy} PRIVATE ${flags_${sanitizer}} -O0 -g1 -w)
