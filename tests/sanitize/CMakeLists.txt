@@ -40,6 +40,9 @@ add_executable(misuse_test EXCLUDE_FROM_ALL misuse.cpp)
 target_link_libraries(misuse_test PRIVATE devmat::devmat devmat_warnings Threads::Threads)
 add_custom_target(sanitized DEPENDS misuse_test)
 
+get_target_property(emulated_kernels cpu_test SOURCES)
+list(FILTER emulated_kernels INCLUDE REGEX "^\\$<")
+
 set(layers os core cpu_kernels cpu cuda runtime ops io dist nn)
 foreach(sanitizer address thread)
   set(folder "${PROJECT_BINARY_DIR}/sanitize/${sanitizer}")
@@ -55,9 +58,9 @@ foreach(sanitizer address thread)
   target_link_libraries(sanitized_${sanitizer} PRIVATE devmat_zlib $<TARGET_NAME_IF_EXISTS:devmat_cuda_kernels>)
   target_link_options(sanitized_${sanitizer} PRIVATE ${flags_${sanitizer}} $<TARGET_PROPERTY:devmat,LINK_OPTIONS>)
 
-  # This suite links the code that it tests.
-  instrument(test_objects cpu_test ${sanitizer})
-  add_executable(cpu_test_under_${sanitizer} EXCLUDE_FROM_ALL ${test_objects} ${objects_cpu_kernels} ${objects_core} ${objects_os})
+  # This suite links the code that it tests. That comes first, so that its copies of inline functions are the ones kept.
+  add_executable(cpu_test_under_${sanitizer} EXCLUDE_FROM_ALL ${objects_cpu_kernels} ${objects_core} ${objects_os}
+                 $<TARGET_OBJECTS:cpu_test> ${emulated_kernels})
   set_target_properties(cpu_test_under_${sanitizer} PROPERTIES OUTPUT_NAME cpu_test RUNTIME_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(cpu_test_under_${sanitizer} PRIVATE GTest::gmock GTest::gtest_main)
   target_link_options(cpu_test_under_${sanitizer} PRIVATE ${flags_${sanitizer}})
