@@ -113,10 +113,10 @@ static void train(const char* name, int64_t hidden, devmat_trainer* trainer, con
 }
 
 int main(int argc, char** argv) {
-  const int32_t epochs = argc > 2 ? atoi(argv[2]) : 10;
+  const int32_t epochs = argc > 2 ? (int32_t)strtol(argv[2], NULL, 10) : 10;
   const devmat_trainer_options options = {.struct_size = sizeof(options),
                                           .max_epochs = epochs < MOST_EPOCHS ? epochs : MOST_EPOCHS,
-                                          .num_gpus = argc > 1 ? atoi(argv[1]) : 1};
+                                          .num_gpus = argc > 1 ? (int32_t)strtol(argv[1], NULL, 10) : 1};
   const char* folder = argc > 3 ? argv[3] : "/usr/share/datasets/fashion-mnist";
 
   devmat_trainer* trainer = NULL;

@@ -59,9 +59,18 @@ need_test_tools() {
   fi
 }
 
+need_quick_clang_tidy() {
+  if [ -x build/clang-tidy/bin/clang-tidy ] || ! command -v micromamba >/dev/null; then return; fi
+  echo "Installing from conda-forge into build/clang-tidy: clang-tidy 22"
+  micromamba create -y -q -p "$PWD/build/clang-tidy" --override-channels -c conda-forge clang-tools=22.1 clang-22
+}
+
 # One run of apt is quicker than one for each command, and conda's Python need not wait for it.
 need_everything() {
-  if command -v micromamba >/dev/null; then need_python; fi &
+  if command -v micromamba >/dev/null; then
+    need_python
+    need_quick_clang_tidy
+  fi &
   need_packages "${build_packages[@]}" "${test_packages[@]}" "${language_packages[@]}" "${lint_packages[@]}" \
     "${abi_packages[@]}" "${other_build_packages[@]}"
   wait $!

@@ -1,6 +1,6 @@
 """Runs clang-tidy on every source file of a build folder: tidy.py BUILD [PATH_PREFIX...]
 
-Most of clang-tidy's time goes into the standard headers, so files with like flags are checked together, as one file
+Much of clang-tidy's time goes into the standard headers, so files with like flags are checked together, as one file
 that includes them all. A file that has passed is skipped until it, its headers, its flags or the checks change.
 """
 
@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "devmat" / "tidy"
+# ./dev installs a release that skips the system's headers, and so is several times as quick as Debian's.
+CLANG_TIDY = shutil.which("clang-tidy", path=ROOT / "build/clang-tidy/bin") or "clang-tidy"
 # The compiler has had its say on warnings. Templates that nothing uses are most of the standard headers.
 COMMON_FLAGS = ("-w", "-fdelayed-template-parsing")
 
@@ -93,11 +96,11 @@ def failures(group: list[Source], stamps: dict[Source, Path]) -> int:
             together.write(f"#define main main_{number}\n{include}\n#undef main\n")
         together.flush()
         file = together.name if len(group) > 1 else group[0].path
-        parsed = run("clang", *flags, "-fsyntax-only", "-ferror-limit=0", file) if len(group) > 1 else None
-        if parsed and parsed.returncode != 0:
+        result = run(CLANG_TIDY, "--quiet", "--config-file=.clang-tidy", file, "--", *flags, "-ferror-limit=0")
+        if len(group) > 1 and "[clang-diagnostic-error]" in result.stdout:
+            parsed = run("clang", *flags, "-fsyntax-only", "-ferror-limit=0", file)  # it names the including files
             apart = clashing(group, parsed.stderr)
             return failures([source for source in group if source not in apart], stamps) + failures(apart, stamps)
-        result = run("clang-tidy", "--quiet", "--config-file=.clang-tidy", file, "--", *flags)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return 1
@@ -114,7 +117,7 @@ def main() -> int:
     database = json.loads(Path(sys.argv[1], "compile_commands.json").read_text())
     by_path = {source.path: source for entry in database for source in sources_of(entry)}
     sources = [by_path[path] for path in sorted(ours & by_path.keys())]
-    settings = (ROOT / ".clang-tidy").read_text() + run("clang-tidy", "--version").stdout
+    settings = (ROOT / ".clang-tidy").read_text() + run(CLANG_TIDY, "--version").stdout
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         stamps = dict(zip(sources, pool.map(lambda source: stamp_of(source, settings), sources), strict=True))

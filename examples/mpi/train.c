@@ -99,7 +99,7 @@ int main(int argc, char** argv) {
   if (rank == 0) printf("ranks: %d, transport: %s\n", (int)devmat_group_size(group), devmat_group_transport(group));
 
   const devmat_trainer_options options = {
-      .struct_size = sizeof(options), .max_epochs = argc > 1 ? atoi(argv[1]) : 5, .group = group};
+      .struct_size = sizeof(options), .max_epochs = argc > 1 ? (int32_t)strtol(argv[1], NULL, 10) : 5, .group = group};
   devmat_trainer* trainer = NULL;
   check(devmat_trainer_create(&options, &trainer));
   train(trainer);

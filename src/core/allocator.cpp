@@ -56,7 +56,7 @@ class Allocator::InlineBuffer final : public Buffer {
 
  private:
   static void* bytes_after(InlineBuffer* object) noexcept {
-    auto* end = reinterpret_cast<std::byte*>(object + 1);
+    auto* end = reinterpret_cast<std::byte*>(object) + sizeof(InlineBuffer);
     return end + -reinterpret_cast<uintptr_t>(end) % kHostAlignment;
   }
 

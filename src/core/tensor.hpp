@@ -23,6 +23,7 @@ class Tensor {
   }
   Tensor as_read_only() const noexcept { return {buffer_, data_, dtype_, shape_, strides_, true}; }
   // Bytes [first, first + count) of a contiguous tensor, as uint8.
+  // NOLINTNEXTLINE(bugprone-exception-escape): one dimension always fits
   Tensor byte_range(int64_t first, int64_t count) const noexcept {
     return {buffer_, data_ + first, DType::kUInt8, {count}, {1}, read_only_};
   }

@@ -52,6 +52,7 @@ class Copies final : public Collective {
     const Tensor& first = shares[0].tensor;
     const int64_t slices = alone() ? std::clamp<int64_t>(first.bytes() / kLeastSliceBytes, 1, std::ssize(shares)) : 1;
     std::vector<Share> sums;
+    sums.reserve(slices);
     for (int64_t i = 0; i < slices; ++i) sums.push_back(shares.size() > 1 ? sum_slice(shares, i, slices) : shares[0]);
     with_other_processes(first, kSum, [&] { link_.all_reduce(sums[0]); });
     for (const auto& [tensor, stream] : shares) {

@@ -92,7 +92,8 @@ Group::Group(std::vector<Device> devices, const GroupOptions& options)
 
 Group::~Group() {
   if (generation_ != os::fork_generation()) {
-    static_cast<void>(connection_.collective.release());  // its threads and connections are the parent's
+    // NOLINTNEXTLINE(bugprone-unused-return-value): its threads and connections are the parent's
+    static_cast<void>(connection_.collective.release());
     return;
   }
   connection_.collective.reset();

@@ -27,6 +27,7 @@ Contents read_contents(const Source& source) {
                       : format == Format::kNpz ? read_npz(source)
                                                : read_safetensors(source);
   std::vector<std::string_view> names;
+  names.reserve(contents.entries.size());
   for (const Entry& entry : contents.entries) names.push_back(entry.name);
   check_names(std::move(names), contents.metadata, Status::kFormat);
   return contents;

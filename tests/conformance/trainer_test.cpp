@@ -59,7 +59,7 @@ class Fit : public DeviceTest {
     return Data([=](int32_t, int64_t index) -> std::optional<Batch> {
       const Tensor x = data.tensors.x.slice(0, 5 * index, 5 * index + 5);
       if (x.size() == 0) return std::nullopt;
-      const Batch batch{reused.x.slice(0, 0, x.shape()[0]), reused.y.slice(0, 0, x.shape()[0])};
+      Batch batch{reused.x.slice(0, 0, x.shape()[0]), reused.y.slice(0, 0, x.shape()[0])};
       batch.x.copy_from(x);
       batch.y.copy_from(data.tensors.y.slice(0, 5 * index, 5 * index + 5));
       return batch;

@@ -106,6 +106,7 @@ CUfunction Context::kernel(const char* name) {
 
 ContextScope::ContextScope(Context& context) : pushed_(push(context)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now
 PushedContext::~PushedContext() {
   driver().cuThreadExchangeStreamCaptureMode(&mode_);
   CUcontext ours = nullptr;

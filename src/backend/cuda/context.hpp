@@ -24,6 +24,7 @@ struct DeviceInfo {
 // another, neither forbid our allocations and waits nor are spoiled by them.
 class PushedContext {
  public:
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now
   PushedContext() noexcept { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
   ~PushedContext();
   PushedContext(const PushedContext&) = delete;
@@ -62,7 +63,7 @@ class Context {
 
   // Runs clean-up calls with the context current, or skips them if it is gone. Nothing can be done if they fail.
   template <class Calls>
-  void clean_up(Calls&& calls) noexcept {
+  void clean_up(Calls&& calls) noexcept {  // NOLINT(bugprone-exception-escape): the driver is loaded by now
     if (!alive()) return;
     for (int tries = 1; driver().cuCtxPushCurrent_v2(handle_) != CUDA_SUCCESS; ++tries) {
       if (tries == 2) return;  // no caller can try again for us

@@ -153,6 +153,7 @@ void Watchdog::inspect() noexcept {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded by now
 void Watchdog::run() noexcept {
   // Freeing a communicator's memory must not offend another thread's capture.
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;

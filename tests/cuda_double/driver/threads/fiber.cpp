@@ -38,7 +38,8 @@ cuda_double_switch_stack:
 )");
 
 bool Fiber::start(void (*entry)()) {
-  if (stack_ == nullptr && (stack_ = new_stack()) == nullptr) return false;
+  if (stack_ == nullptr) stack_ = new_stack();
+  if (stack_ == nullptr) return false;
   // The tops are staggered, or all fibers' frames would compete for the same cache sets.
   static size_t stagger = 0;
   stagger = (stagger + 320) % 4096;
