@@ -3,7 +3,6 @@ devmat_glob(targets *_fuzz.cpp)
 if(NOT DEVMAT_FUZZ)
   # Nothing builds this; it shows the sources to the linter.
   add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${targets} fuzz.cpp)
-  set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
   target_include_directories(fuzz_sources PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(fuzz_sources PRIVATE devmat::devmat devmat_warnings)
   return()
