@@ -38,7 +38,11 @@ endfunction()
 
 add_executable(misuse_test EXCLUDE_FROM_ALL misuse.cpp)
 target_link_libraries(misuse_test PRIVATE devmat::devmat devmat_warnings Threads::Threads)
-add_custom_target(sanitized DEPENDS misuse_test)
+add_library(thread_local_module MODULE EXCLUDE_FROM_ALL thread_local_module.cpp)
+add_executable(thread_local_test EXCLUDE_FROM_ALL thread_local_test.cpp)
+target_compile_definitions(thread_local_test PRIVATE THREAD_LOCAL_MODULE="$<TARGET_FILE:thread_local_module>")
+target_link_libraries(thread_local_test PRIVATE devmat_warnings ${CMAKE_DL_LIBS})
+add_custom_target(sanitized DEPENDS misuse_test thread_local_module thread_local_test)
 
 get_target_property(emulated_kernels cpu_test SOURCES)
 list(FILTER emulated_kernels INCLUDE REGEX "^\\$<")
