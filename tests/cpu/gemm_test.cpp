@@ -120,11 +120,12 @@ TEST_P(GemmKernels, ARowTimesAWideMatrixIsRightForEveryRemainder) {
 // How B is walked depends on the rows of A, on whether B fits the caches, and on how far apart its rows are.
 TEST_P(GemmKernels, FewRowsAreRightHoweverBLies) {
   int32_t turn = 0;
-  for (const int64_t m : {2, 6, 7, 9, 13, 18, 19, 31}) {
+  for (const int64_t m : {2, 6, 7, 9, 13, 15, 18, 19, 31, 55}) {
     for (const int64_t b_row : {150, -150, 512, 1100}) {
       for (const Caches caches : {kTinyCaches, Caches{2 << 10, 128 << 10}}) {
         ++turn;
         Case c = {m, 128 + turn % 23, 70 + turn % 5, own(turn % 3 == 0 ? DType::kFloat64 : DType::kFloat32)};
+        if (turn % 11 < 4) c = transposed(c, 1);
         c.b = {b_row, 1, 0};
         c.alpha = turn % 4 == 1 ? -0.5 : 1;
         c.beta = turn % 5 == 2 ? 2 : 0;
@@ -133,6 +134,16 @@ TEST_P(GemmKernels, FewRowsAreRightHoweverBLies) {
         c.packed = true;
         ASSERT_EQ(Trial(c).check(machine(c.input, caches)), "");
       }
+    }
+  }
+}
+
+// A far B is fetched by up to four tiles that unroll along K, and a short K takes another way.
+TEST_P(GemmKernels, FewRowsAreRightForEveryRemainderOfK) {
+  for (const int64_t m : {11, 25, 58}) {
+    for (const int64_t k : {5, 8, 9, 32, 33, 34, 35, 36}) {
+      const Case c = {m, 5 * kernels(DType::kFloat32).tile_columns + k % 2, k, own(DType::kFloat32)};
+      ASSERT_EQ(Trial(c).check(machine(c.input, {1 << 10, 4 << 10})), "");
     }
   }
 }

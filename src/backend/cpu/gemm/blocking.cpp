@@ -84,9 +84,9 @@ class Blocker {
                   split_.depth >= kLeastDepthToFetchC;
 
     const bool suits_strips = kernels_.strips != nullptr && split_.columns >= kernels_.tile_columns;
-    const bool some_rows = split_.rows > kernels_.streamed_rows && split_.rows <= kFewRows;
     const bool narrow = panel_bytes() <= kCacheLine;
     if (p_.panels != nullptr) {
+      const bool some_rows = split_.rows > kernels_.streamed_rows && split_.rows <= kFewRows;
       const int64_t depth = PanelLayout(p_.k, p_.n, machine_).depth;
       if (!narrow && suits_strips && some_rows && exceeds_level2(1)) return use_strips(Fetch::kNextPanel, depth);
       use_blocks(depth, room_for_b());
@@ -103,21 +103,48 @@ class Blocker {
     // B can be read where it lies, but its rows are too far apart for a tile to reach them quickly.
     const int64_t width_bytes = split_.columns * kernels_.value_size;
     if (split_.rows == 1 && width_bytes >= kLongRowBytes) return sweep_b();
-    // Fetching just one line from each row of a far B is too slow: memory must be read along the rows.
-    if (narrow && exceeds_level2(2)) {
-      if (split_.rows <= kMostRowsOnPages && row_bytes > kPageBytes) return stream_b(kFewStreams);
-      if (!suits_strips || split_.rows > kMostRowsInPlace) return pack_b(round_up(4 * split_.rows, kDepthMultiple));
+    narrow ? fetch_lines_of_b(suits_strips) : fetch_runs_of_b(suits_strips);
+  }
+
+  // A tile takes several lines from each row of B.
+  void fetch_runs_of_b(bool suits_strips) {
+    if (split_.rows <= kMostRowsInPlace) return read_b_in_place(suits_strips);
+    if (!suits_strips || p_.b.row % kCrowdedBytes == 0 || split_.rows > kFewRows) return pack_b(kMostDepth);
+    pack_b_in_strips();
+  }
+
+  // A tile takes just one line from each row of B, which is slow if B is far away.
+  void fetch_lines_of_b(bool suits_strips) {
+    const bool far = exceeds_level2(2);
+    const bool own_pages = std::abs(p_.b.row) > kPageBytes;
+    if (far && own_pages && split_.rows <= kMostRowsOnPages) return stream_b(kFewStreams);
+    // Too few tiles to wait for a line from each row must read memory along the rows.
+    if (far && suits_strips && split_.rows <= (own_pages ? kMostRowsInFarPlace : kernels_.tile_rows)) {
       const int64_t depth = std::clamp(room_for_b() / split_.columns, 2 * kFewStreams, kDepthInPlace);
       return use_strips(Fetch::kNextBlock, even_blocks(split_.depth, depth, 8));
     }
-    if (split_.rows <= kMostRowsInPlace) {
-      if (!suits_strips || !some_rows) return stream_b(kStreams);
-      return use_strips(Fetch::kNextPanel, even_blocks(split_.depth, kDepthInPlace, 8));
+    const bool crowded = p_.b.row % (split_.depth < kLeastDepthToPrefetch ? kCrowdedBytes : kVeryCrowdedBytes) == 0;
+    // Strips leave A to the hardware, which does not follow a large one across its rows.
+    const bool large_a = p_.a.column != kernels_.input_size && split_.rows >= split_.columns;
+    if (far && (!suits_strips || crowded || large_a)) return pack_b(round_up(4 * split_.rows, kDepthMultiple));
+    if (split_.rows > kFewRows / 2) return pack_b(kMostDepth);
+    // With a short K the work is in writing C, which strips would do down its columns.
+    if (split_.rows > kernels_.streamed_rows && !crowded && split_.depth <= (far ? kFewStreams : kStreams)) {
+      return use_blocks(split_.depth, room_for_b());
     }
-    // Rows that are whole pages apart leave a panel only a few sets of each cache to wait in.
-    if (!suits_strips || row_bytes % (kPageBytes / 2) == 0) return pack_b(kMostDepth);
-    if (split_.rows > (narrow ? kFewRows / 2 : kFewRows)) return pack_b(kMostDepth);
+    if (split_.rows <= (far ? kMostRowsInFarPlace : kMostRowsInPlace)) return read_b_in_place(suits_strips);
+    suits_strips && !crowded ? pack_b_in_strips() : pack_b(kMostDepth);
+  }
+
+  void read_b_in_place(bool suits_strips) {
+    if (!suits_strips || split_.rows <= kernels_.streamed_rows) return stream_b(kStreams);
+    use_strips(Fetch::kNextPanel, even_blocks(split_.depth, kDepthInPlace, 8));
+  }
+
+  void pack_b_in_strips() {
     plan_.packs_b = true;
+    plan_.packs_a |= p_.a.column != kernels_.input_size && split_.depth > kDepthInPlace &&
+                     split_.columns >= kLeastPanelsToPackA * kernels_.tile_columns;
     use_strips(Fetch::kNextPanel, even_blocks(split_.depth, std::min(room_for_row(), kMostStripDepth), kDepthMultiple));
   }
 
@@ -181,7 +208,7 @@ class Blocker {
 
   void use_strips(Fetch fetch, int64_t depth) {
     plan_.strips = true;
-    plan_.fetch = fetch;
+    plan_.fetch = fetch == Fetch::kNextPanel && exceeds_level2(1) ? Fetch::kFarPanel : fetch;
     plan_.depth = depth;
     plan_.columns = even_blocks(split_.columns, room_for_row(), kernels_.tile_columns);
   }

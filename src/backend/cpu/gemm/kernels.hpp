@@ -45,6 +45,7 @@ struct Block {
 // What is prefetched while a panel of B is multiplied.
 enum class Fetch : uint8_t {
   kNextPanel,  // down its rows
+  kFarPanel,   // the same, by more tiles and more slowly: a far cache cannot deliver a row in each step
   kNextBlock,  // as many bytes of it, along its rows
 };
 

@@ -17,11 +17,13 @@ class Splitter {
       : p_(product),
         kernels_(machine.kernels),
         method_(method),
-        streams_b_(!method.dot && product.b.column == kernels_.input_size &&
-                   product.k > divide_up(2 * machine.caches.level2, product.n * kernels_.input_size)) {}
+        streams_a_(method.dot && streams(product.a, product.m, product.k, machine)),
+        streams_b_(!method.dot && streams(product.b, product.k, product.n, machine)) {}
 
   Split cut(int64_t row_parts, int64_t column_parts, int64_t depth_parts) const {
-    const int64_t depth = depth_parts == 1 ? p_.k : p_.k / depth_parts / kDepthMultiple * kDepthMultiple;
+    // Only dot-product tiles load vectors along K, and so care where a part starts.
+    const int64_t multiple = method_.dot ? kDepthMultiple : 2;
+    const int64_t depth = depth_parts == 1 ? p_.k : p_.k / depth_parts / multiple * multiple;
     // Whole tiles, unless that would leave the parts uneven.
     const auto part = [](int64_t size, int64_t parts, int64_t tile, int64_t unit) {
       const int64_t even = divide_up(size, parts);
@@ -42,6 +44,7 @@ class Splitter {
     total += depth * rows * read_cost(p_.a.column == kernels_.input_size, false);
     total += depth * columns * read_cost((method_.dot ? p_.b.row : p_.b.column) == kernels_.input_size, !method_.dot);
     if (split.columns < p_.n) total += rows * kSharedLine;
+    if (streams_a_ && split.depth_parts > 1) total += rows * kCutRow;
     if (streams_b_ && split.columns < p_.n) total += depth * kCutRow;
     if (split.depth_parts > 1) total += kMerge + elements * static_cast<float>(split.depth_parts) * kMergeElement;
     return total;
@@ -66,6 +69,12 @@ class Splitter {
   }
 
  private:
+  // Whether an operand is read along its rows, from beyond the level-2 cache.
+  static bool streams(const Strided& x, int64_t rows, int64_t columns, const Machine& machine) {
+    const int64_t size = machine.kernels.input_size;
+    return x.column == size && rows > divide_up(2 * machine.caches.level2, columns * size);
+  }
+
   float read_cost(bool contiguous, bool copied) const {
     const float fetch = kFetch * static_cast<float>(kernels_.input_size);
     return fetch + (!contiguous ? kTranspose : copied ? kCopy : 0) / static_cast<float>(kernels_.lanes);
@@ -84,7 +93,8 @@ class Splitter {
   const Product& p_;
   const Kernels& kernels_;
   Method method_;
-  bool streams_b_;  // along its rows, from beyond the level-2 cache
+  bool streams_a_;
+  bool streams_b_;
 };
 
 }  // namespace

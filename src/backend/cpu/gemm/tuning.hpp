@@ -21,7 +21,7 @@ inline constexpr float kPass = 60;              // starting any of those passes
 inline constexpr float kWeighing = 150;         // comparing the methods
 inline constexpr float kFetch = 1.0F / 32;      // a byte from a far cache
 inline constexpr float kSharedLine = 8;         // a row of C that two threads write to
-inline constexpr float kCutRow = 30;            // a row of a far B that two threads each read a part of
+inline constexpr float kCutRow = 30;            // a row of a far operand that two threads each read a part of
 inline constexpr float kMergeElement = 0.5F;    // an element of each part, when K is split
 inline constexpr float kMerge = 1000;           // starting that
 inline constexpr float kLeastPerThread = 4000;  // less work than this does not pay for handing it over
@@ -41,9 +41,12 @@ inline constexpr int64_t kPackedDotDepth = 256;
 // An A that is not contiguous along K is read in place if its steps are this short and C is this narrow.
 inline constexpr int64_t kShortStepBytes = 256;
 inline constexpr int64_t kFewColumns = 256;
+// Strips come back to it for each panel, with slower tiles than a packed A gets, so this many pay for packing it.
+inline constexpr int64_t kLeastPanelsToPackA = 6;
 
 // Up to this many rows read B where it lies, this deep at a time. More rows gain from a copy of each panel.
 inline constexpr int64_t kMostRowsInPlace = 18;
+inline constexpr int64_t kMostRowsInFarPlace = 14;  // if a panel is one line wide
 inline constexpr int64_t kDepthInPlace = 64;
 inline constexpr int64_t kMostStripDepth = 256;
 // Without prefetching, each row of a block of B is a stream, and the hardware follows only so many: few if a tile takes
@@ -52,6 +55,10 @@ inline constexpr int64_t kStreams = 32;
 inline constexpr int64_t kFewStreams = 8;
 inline constexpr int64_t kMostRowsOnPages = 8;
 inline constexpr int64_t kPageBytes = 4096;
+// Rows of B that are a multiple of this far apart leave a panel only a few sets of each cache to wait in. Strips that
+// are deep and one line wide pay off all the same, up to the second figure.
+inline constexpr int64_t kCrowdedBytes = kPageBytes / 2;
+inline constexpr int64_t kVeryCrowdedBytes = 4 * kPageBytes;
 // With a shorter K than these, a product is all streams, and prefetching only gets in the hardware's way.
 inline constexpr int64_t kLeastDepthToPrefetch = 48;
 inline constexpr int64_t kLeastDepthToFetchC = 8;

@@ -6,26 +6,25 @@ namespace devmat::cpu {
 namespace {
 
 enum class TileKind {
-  kWhole,     // any strides
-  kEdge,      // the same, and the last vector of each row is only a part
-  kPanels,    // A is contiguous along K and B is in full panels, so the steps along K are constants
-  kCopying,   // as kWhole, for Strips, and copies its rows of B to `panel`
-  kFetching,  // as kWhole, for Strips, and prefetches the start of each row of `next`
+  kWhole,    // any strides
+  kEdge,     // the same, and the last vector of each row is only a part
+  kPanels,   // A is contiguous along K and B is in full panels, so the steps along K are constants
+  kCopying,  // as kWhole, for Strips, and copies its rows of B to `panel`
 };
 
-// How many bytes of a row a tile of that last kind fetches.
+// How many bytes of a row a fetching tile takes.
 template <class V>
 constexpr int64_t kFetchedBytes = (V::kMainWidth * V::kBytes > kCacheLine ? 2 : 1) * kCacheLine;
 
 // A tile of C, kRows by kWidth vectors, that stays in registers while one column of A after another is multiplied by a
-// row of B.
-template <class V, int kRows, int kWidth, TileKind kKind>
+// row of B. With a period it is for Strips, and prefetches the start of a row of `next` once in that many steps.
+template <class V, int kRows, int kWidth, TileKind kKind, int kPeriod>
 class OuterTile {
   using T = typename V::T;
   using Vec = typename V::Vec;
   using TileSums = Sums<V, kRows, kWidth, 2>;
   static constexpr int64_t kRowBytes = kWidth * V::kBytes;
-  static constexpr int kUnroll = kKind == TileKind::kPanels ? 4 : TileSums::kSets;
+  static constexpr int kUnroll = kKind == TileKind::kPanels ? 4 : kPeriod > 1 ? kPeriod : TileSums::kSets;
   // C is fetched this many rounds before the end: soon enough to arrive, and late enough that B does not push it out.
   static constexpr int64_t kLastRounds = 64 / kUnroll;
 
@@ -37,7 +36,7 @@ class OuterTile {
         b_step_(kKind == TileKind::kPanels ? kRowBytes : block.b.row),
         part_(V::part(((block.columns - 1) & (V::kLanes - 1)) + 1)) {
     if constexpr (kKind == TileKind::kCopying) panel_ = static_cast<const Strips&>(block).panel;
-    if constexpr (kKind == TileKind::kFetching) {
+    if constexpr (kPeriod > 0) {
       next_ = static_cast<const Strips&>(block).next;
       next_step_ = static_cast<const Strips&>(block).next_row;
     }
@@ -45,10 +44,10 @@ class OuterTile {
 
   DEVMAT_INLINE void multiply(const Block& block, int64_t row, int64_t column) {
     const auto rounds = static_cast<int64_t>(static_cast<uint64_t>(block.depth) / kUnroll);
-    if constexpr (kKind == TileKind::kPanels) {
+    if constexpr (kKind == TileKind::kPanels && kPeriod == 0) {
       repeat_and_prefetch(rounds, block, row, column);
     } else {
-      if (kKind == TileKind::kCopying || kKind == TileKind::kFetching) fetch_c(block, row, column);
+      if (kKind == TileKind::kCopying || kPeriod > 0) fetch_c(block, row, column);
       for (int64_t left = rounds; left > 0; --left) steps<kUnroll>();
     }
     for (int64_t left = block.depth & (kUnroll - 1); left > 0; --left) steps<1>();
@@ -127,11 +126,20 @@ class OuterTile {
     }
   }
 
+  DEVMAT_INLINE void fetch_row() {
+    DEVMAT_UNROLL
+    for (int64_t byte = 0; byte < kFetchedBytes<V>; byte += kCacheLine) __builtin_prefetch(next_ + byte, 0, 2);
+    next_ += next_step_;
+  }
+
   template <int kCount>
   DEVMAT_INLINE void steps() {
     constexpr bool kConstant = kKind == TileKind::kPanels;
     DEVMAT_UNROLL
     for (int s = 0; s < kCount; ++s) {
+      if constexpr (kPeriod > 0) {
+        if (s % kPeriod == 0) fetch_row();
+      }
       step(kConstant ? s : 0, s % TileSums::kSets);
       const int moved = !kConstant ? 1 : s == kCount - 1 ? kCount : 0;
       a_.advance(moved * a_step_);
@@ -152,11 +160,6 @@ class OuterTile {
       if constexpr (kKind == TileKind::kCopying) store(panel_ + j * V::kBytes, b[j]);
     }
     if constexpr (kKind == TileKind::kCopying) panel_ += kRowBytes;
-    if constexpr (kKind == TileKind::kFetching) {
-      DEVMAT_UNROLL
-      for (int64_t byte = 0; byte < kFetchedBytes<V>; byte += kCacheLine) __builtin_prefetch(next_ + byte, 0, 2);
-      next_ += next_step_;
-    }
     DEVMAT_UNROLL
     for (int i = 0; i < kRows; ++i) {
       const Vec a = V::splat(load<T>(a_[i] + ahead * a_step_));
@@ -189,16 +192,16 @@ class OuterTile {
   int64_t next_step_ = 0;
 };
 
-template <class V, int kWidth, TileKind kKind>
+template <class V, int kWidth, TileKind kKind, int kPeriod = 0>
 struct OuterTiles {
   template <int kRows>
   static void run(const Block& block, int64_t row, int64_t column, int64_t row_tiles, int64_t column_tiles) {
     constexpr int64_t kColumns = kWidth * V::kLanes;
     do {
       int64_t j = column;
-      int64_t left = kKind == TileKind::kWhole || kKind == TileKind::kPanels ? column_tiles : 1;
+      int64_t left = kPeriod == 0 && (kKind == TileKind::kWhole || kKind == TileKind::kPanels) ? column_tiles : 1;
       do {
-        OuterTile<V, kRows, kWidth, kKind> tile(read_anew(block), row, j);
+        OuterTile<V, kRows, kWidth, kKind, kPeriod> tile(read_anew(block), row, j);
         tile.multiply(read_anew(block), row, j);
         tile.write(read_anew(block), row, j);
         j += kColumns;
@@ -208,8 +211,8 @@ struct OuterTiles {
   }
 };
 
-template <class V, int kWidth, TileKind kKind>
-using OuterColumn = TileColumn<OuterTiles<V, kWidth, kKind>, V::kOuterRows[kWidth - 1]>;
+template <class V, int kWidth, TileKind kKind, int kPeriod = 0>
+using OuterColumn = TileColumn<OuterTiles<V, kWidth, kKind, kPeriod>, V::kOuterRows[kWidth - 1]>;
 
 // Covers the columns from `first` on, which fit in a tile of kWidth vectors.
 template <class V, int kWidth>

@@ -13,7 +13,8 @@ class StripWalker {
   static constexpr int kMostRows = V::kOuterRows[kWidth - 1];
   static constexpr int64_t kColumns = kWidth * V::kLanes;
   static constexpr int64_t kRowBytes = kWidth * V::kBytes;
-  static constexpr int64_t kFetchers = (kRowBytes + kFetchedBytes<V> - 1) / kFetchedBytes<V>;  // tiles for a panel
+  // Fetching a panel takes this many passes down its rows.
+  static constexpr int64_t kPasses = (kRowBytes + kFetchedBytes<V> - 1) / kFetchedBytes<V>;
 
  public:
   static void run(const Strips& block) {
@@ -25,20 +26,27 @@ class StripWalker {
     Strips strip = block;
     if (copies) strip.b = {block.panel, kRowBytes, 0};
 
-    const bool by_panel = block.fetch == Fetch::kNextPanel;
+    const bool by_panel = block.fetch != Fetch::kNextBlock;
+    const int most_halvings = block.fetch != Fetch::kFarPanel ? 0 : constant_steps ? 2 : 1;
     Cursor cursor = {block.next, 0};
     int64_t j = 0;
     for (; j + kColumns <= block.columns; j += kColumns) {
       if (copies) OuterTiles<V, kWidth, TileKind::kCopying>::template run<kMostRows>(block, 0, j, 1, 1);
       // An edge fetches nothing, so the panel before it looks out for both.
       const int64_t after = block.columns - j - kColumns;
-      const int64_t fetchers = least(after > 0 && after < kColumns ? 2 * kFetchers : kFetchers, heights.tiles);
+      const int64_t passes = after > 0 && after < kColumns ? 2 * kPasses : kPasses;
+      // One, two or four tiles share a pass.
+      int halvings = most_halvings;
+      while (halvings > 0 && passes << halvings > heights.tiles) --halvings;
+      const int64_t fetchers = least(passes << halvings, heights.tiles);
       int64_t row = first_row;
       for (int64_t tile = 0; tile < heights.tiles; ++tile) {
         const int64_t height = tile < heights.tall ? heights.height : heights.height - 1;
         const int64_t turn = tile - (heights.tiles - fetchers);
-        if (turn >= 0) by_panel ? aim_at_panel(block, j + kColumns, turn, strip) : aim_along_rows(block, cursor, strip);
-        (turn >= 0 ? kKernels<TileKind::kFetching> : plain)[height - 1](strip, row, j, 1, 1);
+        if (turn >= 0) {
+          by_panel ? aim_at_panel(block, j + kColumns, turn, halvings, strip) : aim_along_rows(block, cursor, strip);
+        }
+        (turn >= 0 ? kFetching[halvings] : plain)[height - 1](strip, row, j, 1, 1);
         row += height;
       }
     }
@@ -52,11 +60,14 @@ class StripWalker {
     int64_t offset;
   };
 
-  static DEVMAT_INLINE void aim_at_panel(const Strips& block, int64_t column, int64_t turn, Strips& strip) {
-    const bool own = column < block.columns && turn < kFetchers;
+  static DEVMAT_INLINE void aim_at_panel(const Strips& block, int64_t column, int64_t turn, int halvings,
+                                         Strips& strip) {
+    const int64_t pass = turn >> halvings;
+    const int64_t row = (turn - (pass << halvings)) * (block.depth >> halvings);
+    const bool own = column < block.columns && pass < kPasses;
     strip.next_row = own ? block.b.row : block.next_row;
     // The last byte of each line, since this panel has the first if B is not aligned.
-    strip.next = (own ? block.b.at(0, column) : block.next) + turn % kFetchers * kFetchedBytes<V> +
+    strip.next = (own ? block.b.at(0, column) : block.next) + row * strip.next_row + pass % kPasses * kFetchedBytes<V> +
                  least(kRowBytes, kCacheLine) - 1;
   }
 
@@ -69,8 +80,11 @@ class StripWalker {
     }
   }
 
-  template <TileKind kKind>
-  static constexpr const TileKernel* kKernels = OuterColumn<V, kWidth, kKind>::kKernels;
+  template <TileKind kKind, int kPeriod = 0>
+  static constexpr const TileKernel* kKernels = OuterColumn<V, kWidth, kKind, kPeriod>::kKernels;
+  // By how often a pass is halved.
+  static constexpr const TileKernel* kFetching[] = {kKernels<TileKind::kWhole, 1>, kKernels<TileKind::kWhole, 2>,
+                                                    kKernels<TileKind::kPanels, 4>};
 };
 
 }  // namespace
