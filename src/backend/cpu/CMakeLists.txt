@@ -39,6 +39,8 @@ foreach(isa ${isas})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Otherwise GCC leaves copies between registers in the innermost loops.
     list(APPEND options -fno-gcse -fno-forward-propagate -fira-region=all)
+    # Where a kernel happens to fall in a cache line moves a small product's time by a tenth.
+    list(APPEND options -falign-functions=64 -falign-loops=64)
   endif()
   if(NOT isa STREQUAL "portable")
     list(APPEND options -fno-sanitize=all -g0)
