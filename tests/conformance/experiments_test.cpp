@@ -38,7 +38,7 @@ TEST(ExperimentsOnTheDouble, ALogOnTheDeviceMakesOneTransferAndOneWait) {
 }
 
 TEST(ExperimentsOnTheDouble, BothGpusHaveWorkQueuedBeforeEitherIsWaitedFor) {
-  if (!cuda_double::present()) GTEST_SKIP() << "needs the CUDA test double";
+  if (!cuda_double::present() || num_gpus() < 2) GTEST_SKIP() << "needs two GPUs of the CUDA test double";
   const cli::Product first(20, gpu(0));
   const cli::Product second(20, gpu(1));
   cli::run_both(first, second, [] {});
