@@ -88,7 +88,11 @@ TEST(Diagnosis, ADriverThatIsTooOld) {
 TEST(Diagnosis, ACardThatIsTooOld) {
   on_machine({"CAPABILITY=35"}, [] {
     EXPECT_EQ(num_gpus(), 0);
-    expect_no_gpu_because({"too old", "compute capability is 3.5"});
+    expect_no_gpu_because({"too old", "compute capability is 3.5", "newer card"});
+  });
+  if (CUDA_VERSION < 13000) return;
+  on_machine({"CAPABILITY=70"}, [] {
+    expect_no_gpu_because({"too old", "CUDA 12", "DEVMAT_CUDA_ARCHITECTURES empty or including 70"});
   });
 }
 

@@ -13,6 +13,12 @@ PushedContext push(Context& context) {
   return {};
 }
 
+std::string advice_for_old_card(int architecture) {
+  if (architecture < 70) return "Use a newer card, or the CPU.";
+  return fmt::format("Use a devmat that was built with {}DEVMAT_CUDA_ARCHITECTURES empty or including {}.",
+                     architecture < 75 ? "CUDA 12, and with " : "", architecture);
+}
+
 }  // namespace
 
 const DeviceInfo& Context::info() {
@@ -37,8 +43,7 @@ void Context::start() {
   const int have = info().architecture;
   if (const int need = oldest_architecture(); have < need) {
     fail(Status::kNoDevice, "{} is too old for this build: its compute capability is {}.{}, below {}.{}. {}", device_,
-         have / 10, have % 10, need / 10, need % 10,
-         have >= 70 ? "Use a devmat that was built with CUDA 12, for this card." : "Use a newer card, or the CPU.");
+         have / 10, have % 10, need / 10, need % 10, advice_for_old_card(have));
   }
   const auto refuse = [&](CUresult result, const char* step) {
     if (is_permanent(result)) report(result, step);  // other code in the process has spoiled the context
