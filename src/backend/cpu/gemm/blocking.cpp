@@ -52,6 +52,9 @@ class Blocker {
  private:
   int64_t values_in(int64_t bytes) const { return divide_up(bytes, kernels_.value_size); }
 
+  // Along K.
+  bool a_is_strided() const { return p_.a.column != kernels_.input_size; }
+
   // Whether a task's operands take more than this many level-2 caches.
   bool exceeds_level2(int64_t times) const {
     const auto rows = static_cast<float>(split_.rows);
@@ -63,7 +66,7 @@ class Blocker {
   void block_for_dot() {
     const bool readable = reads_input(kernels_, p_.k);
     plan_.kernel = kernels_.dot;
-    plan_.packs_a = !readable || p_.a.column != kernels_.input_size;
+    plan_.packs_a = !readable || a_is_strided();
     plan_.packs_b = !readable || p_.b.row != kernels_.input_size;
     plan_.keeps_sums |= p_.bias.data != nullptr || p_.activation != Activation::kNone;
     // A comes from far away, which long runs suit, so B may take much of the level-2 cache.
@@ -123,9 +126,10 @@ class Blocker {
       const int64_t depth = std::clamp(room_for_b() / split_.columns, 2 * kFewStreams, kDepthInPlace);
       return use_strips(Fetch::kNextBlock, even_blocks(split_.depth, depth, 8));
     }
-    const bool crowded = p_.b.row % (split_.depth < kLeastDepthToPrefetch ? kCrowdedBytes : kVeryCrowdedBytes) == 0;
+    const bool crowded =
+        split_.depth < kLeastDepthToPrefetch ? p_.b.row % kCrowdedBytes == 0 : p_.b.row % kVeryCrowdedBytes == 0;
     // Strips leave A to the hardware, which does not follow a large one across its rows.
-    const bool large_a = p_.a.column != kernels_.input_size && split_.rows >= split_.columns;
+    const bool large_a = a_is_strided() && split_.rows >= split_.columns;
     if (far && (!suits_strips || crowded || large_a)) return pack_b(round_up(4 * split_.rows, kDepthMultiple));
     if (split_.rows > kFewRows / 2) return pack_b(kMostDepth);
     // With a short K the work is in writing C, which strips would do down its columns.
@@ -143,8 +147,8 @@ class Blocker {
 
   void pack_b_in_strips() {
     plan_.packs_b = true;
-    plan_.packs_a |= p_.a.column != kernels_.input_size && split_.depth > kDepthInPlace &&
-                     split_.columns >= kLeastPanelsToPackA * kernels_.tile_columns;
+    plan_.packs_a |=
+        a_is_strided() && split_.depth > kDepthInPlace && split_.columns >= kLeastPanelsToPackA * kernels_.tile_columns;
     use_strips(Fetch::kNextPanel, even_blocks(split_.depth, std::min(room_for_row(), kMostStripDepth), kDepthMultiple));
   }
 
@@ -199,8 +203,7 @@ class Blocker {
     plan_.prefetches = split_.depth >= kLeastDepthToPrefetch && (plan_.packs_b || p_.panels != nullptr) &&
                        exceeds_level2(split_.rows <= 2 * kLeastRowStep ? 2 : 4);
     // Only tiles whose A is contiguous along K prefetch.
-    plan_.packs_a |=
-        plan_.prefetches && p_.a.column != kernels_.input_size && split_.columns > 2 * kernels_.tile_columns;
+    plan_.packs_a |= plan_.prefetches && a_is_strided() && split_.columns > 2 * kernels_.tile_columns;
     // Each block of columns reads A again. A packed copy is on huge pages, and in one piece.
     plan_.packs_a |=
         split_.columns > 2 * plan_.columns && split_.rows * depth * kernels_.input_size > machine_.caches.level2;

@@ -21,9 +21,9 @@ class Splitter {
         streams_b_(!method.dot && streams(product.b, product.k, product.n, machine)) {}
 
   Split cut(int64_t row_parts, int64_t column_parts, int64_t depth_parts) const {
-    // Only dot-product tiles load vectors along K, and so care where a part starts.
-    const int64_t multiple = method_.dot ? kDepthMultiple : 2;
-    const int64_t depth = depth_parts == 1 ? p_.k : p_.k / depth_parts / multiple * multiple;
+    // Dot-product tiles load vectors along K, which should stay aligned. Others need only whole pairs.
+    const auto whole = [&](int64_t k) { return method_.dot ? k / kDepthMultiple * kDepthMultiple : k / 2 * 2; };
+    const int64_t depth = depth_parts == 1 ? p_.k : whole(p_.k / depth_parts);
     // Whole tiles, unless that would leave the parts uneven.
     const auto part = [](int64_t size, int64_t parts, int64_t tile, int64_t unit) {
       const int64_t even = divide_up(size, parts);
