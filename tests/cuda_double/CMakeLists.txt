@@ -8,7 +8,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_custom_target(cuda_double)
 
 add_library(cuda_double_options INTERFACE)
-target_include_directories(cuda_double_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+# include/ hides cuBLAS's real headers, so the double builds the same way with them and without.
+target_include_directories(cuda_double_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}" include)
 target_include_directories(cuda_double_options SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_double_options INTERFACE devmat_warnings Threads::Threads)
 
@@ -96,3 +97,8 @@ devmat_test_program(cuda_double SOURCES selftest/*.cpp USES cuda_double_options 
                     cuda_double_cublas${selftest_major} devmat_cuda_kernels devmat_internal)
 add_test(NAME cuda_double COMMAND cuda_double_test)
 set_tests_properties(cuda_double PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+devmat_test_program(cublas_declarations SOURCES declarations/*.cpp USES devmat_internal)
+target_include_directories(cublas_declarations_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+add_test(NAME cuda.cublas_declarations COMMAND cublas_declarations_test)
+set_tests_properties(cuda.cublas_declarations PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)

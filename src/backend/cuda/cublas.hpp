@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cublasLt.h>
-#include <cublas_v2.h>
-
 #include <string>
 
 #include "backend/cuda/context.hpp"
+#include "backend/cuda/cublas_api.hpp"
 
 // Every symbol that we load. libcublas depends on libcublasLt, so one handle finds them all.
 #define DEVMAT_CUBLAS_SYMBOLS(X)          \
