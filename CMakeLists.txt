@@ -3,21 +3,29 @@ project(devmat VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Find GPUs, keep tensors on them and multiply matrices, through a C ABI")
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(DEVMAT_CUDA "Build the CUDA back end if the toolkit is found" ON)
+set(DEVMAT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever a compiler is found")
+set_property(CACHE DEVMAT_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(DEVMAT_BUILD_CLI "Build the devmat command" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_BENCH "Build the benchmarks" OFF)
 option(DEVMAT_BUILD_PYTHON "Build the Python package, into python/ in the build folder" OFF)
 option(DEVMAT_WERROR "Treat warnings as errors" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else()
+    # The build type is the other project's to set, so only our own folders get these. Its flags come last, and win.
+    string(PREPEND CMAKE_C_FLAGS "${CMAKE_C_FLAGS_RELEASE} ")
+    string(PREPEND CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS_RELEASE} ")
+  endif()
 endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(CompilerOptions)
 include(Dependencies)
+include(Cuda)
 
 # Most of the compiler's time goes into the same headers, so each of our targets is compiled as one file.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

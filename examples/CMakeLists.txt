@@ -24,12 +24,14 @@ foreach(project ${projects})
 endforeach()
 
 # nvcc compiles the one CUDA file, which spares the project CMake's CUDA language and its checks.
-if(DEVMAT_WITH_CUDA AND TARGET CUDA::cudart_static)
+find_library(DEVMAT_CUDA_RUNTIME cudart_static HINTS "${CUDAToolkit_LIBRARY_DIR}" NO_CACHE)
+if(DEVMAT_WITH_CUDA AND DEVMAT_CUDA_RUNTIME)
   add_custom_command(OUTPUT own_kernel.o
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -c -std=c++17 -Xcompiler=-fPIC -Wno-deprecated-gpu-targets
             "-I${PROJECT_SOURCE_DIR}/include" -o own_kernel.o "${CMAKE_CURRENT_SOURCE_DIR}/own_kernel.cu"
     DEPENDS own_kernel.cu VERBATIM)
   add_executable(example_own_kernel own_kernel.o)
   set_target_properties(example_own_kernel PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(example_own_kernel PRIVATE devmat::devmat CUDA::cudart_static)
+  target_link_libraries(example_own_kernel PRIVATE devmat::devmat "${DEVMAT_CUDA_RUNTIME}" Threads::Threads rt
+                        ${CMAKE_DL_LIBS})
 endif()

@@ -15,13 +15,12 @@ cuda=${DEVMAT_CUDA12:-$root/build/cuda12}
 if [ ! -x "$cuda/bin/nvcc" ]; then
   command -v micromamba >/dev/null || fail "install micromamba, or set DEVMAT_CUDA12 to a CUDA 12 toolkit"
   echo "Installing from conda-forge into $cuda: the CUDA 12 compiler and headers"
-  micromamba create -y -q -p "$cuda" --override-channels -c conda-forge cuda-version=12 cuda-nvcc-impl cuda-cudart-dev \
-    libcublas-dev
+  micromamba create -y -q -p "$cuda" --override-channels -c conda-forge cuda-version=12 cuda-nvcc-impl cuda-cudart-dev
 fi
 
 # The wheel's build folder then serves for the archives, so that everything is compiled once.
 rm -rf dist
-build_wheel "$build" dist "CUDAToolkit_ROOT=$cuda"
+build_wheel "$build" dist --no-build-isolation "-Ccmake.define.CUDAToolkit_ROOT=$cuda"
 expect "$(grep CUDAToolkit_NVCC_EXECUTABLE: "$build/CMakeCache.txt")" "=$cuda/"
 cmake -S . -B "$build" -DDEVMAT_BUILD_PYTHON=OFF >/dev/null
 cmake --build "$build" --parallel "$(nproc)" >/dev/null

@@ -48,12 +48,29 @@ need_python() {
   cp $list "$prefix/requirements.txt"
 }
 
+# With no toolkit, nvcc and CUDA's headers come from NVIDIA's wheels. CMake looks for them in .deps/cuda.
+need_cuda() {
+  local list=scripts/cuda-requirements.txt python=${DEVMAT_PYTHON:-}
+  if cmp -s $list .deps/cuda/requirements.txt || ! scripts/needs-cuda-wheels.sh; then return; fi
+  rm -rf .deps/cuda
+  if [ -z "$python" ]; then
+    need_packages python3-venv
+    python3 -m venv .deps/cuda/python
+    python=.deps/cuda/python/bin/python
+  fi
+  echo "There is no CUDA toolkit. Installing with pip into .deps/cuda: $(grep -v '^#' $list | xargs)"
+  "$python" -m pip install -q --no-deps --target .deps/cuda -r $list
+  cp $list .deps/cuda/requirements.txt
+}
+
 need_test_tools() {
   need_packages "${build_packages[@]}" "${test_packages[@]}"
   need_python
-  # The test double is compiled against nvml.h, which some toolkits lack.
+  need_cuda
+  # The test double is compiled against nvml.h, which the compiler's wheels and some toolkits lack.
   local nvcc
-  if nvcc=$(command -v nvcc) && [ ! -f "${nvcc%/*}/../include/nvml.h" ] && [ ! -d .deps/nvml ]; then
+  nvcc=$(command -v nvcc .deps/cuda/nvidia/cu13/bin/nvcc | head -n 1) || true
+  if [ -n "$nvcc" ] && [ ! -f "${nvcc%/*}/../include/nvml.h" ] && [ ! -d .deps/nvml ]; then
     echo "Installing with pip into .deps/nvml: nvidia-nvml-dev"
     "$DEVMAT_PYTHON" -m pip install -q --no-deps --target .deps/nvml nvidia-nvml-dev
   fi
@@ -91,12 +108,11 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target} "${@:2}"
 }
 
-# build_wheel BUILD_FOLDER OUTPUT_FOLDER [CMAKE_SETTING...]
+# build_wheel BUILD_FOLDER OUTPUT_FOLDER [PIP_OPTION...]
 build_wheel() {
-  local settings=(DEVMAT_WERROR=ON "${@:3}")
   # Unless told otherwise, the build takes the compilers and flags that Python was made with.
-  CC=${CC:-cc} CXX=${CXX:-c++} "$DEVMAT_PYTHON" -m pip wheel -q --no-deps --no-build-isolation -w "$2" . \
-    -C "build-dir=$1" "${settings[@]/#/-Ccmake.define.}"
+  CC=${CC:-cc} CXX=${CXX:-c++} "$DEVMAT_PYTHON" -m pip wheel -q --no-deps -w "$2" . \
+    -C "build-dir=$1" -C cmake.define.DEVMAT_WERROR=ON "${@:3}"
 }
 
 use_ccache() {

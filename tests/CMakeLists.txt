@@ -1,16 +1,12 @@
-if(NOT DEVMAT_COPY_OFFLINE)
-  find_package(GTest 1.11 CONFIG QUIET)
-endif()
+find_package(GTest 1.11 CONFIG QUIET)
 if(NOT TARGET GTest::gmock)
   set(INSTALL_GTEST OFF)
-  find_path(DEVMAT_GOOGLETEST_SOURCE_DIR googlemock/src/gmock-all.cc
-            PATHS /usr/src/googletest "${DEVMAT_OFFLINE_DIR}/googletest" NO_DEFAULT_PATH)
+  find_path(DEVMAT_GOOGLETEST_SOURCE_DIR googlemock/src/gmock-all.cc PATHS /usr/src/googletest NO_DEFAULT_PATH)
   if(DEVMAT_GOOGLETEST_SOURCE_DIR)
     set(FETCHCONTENT_SOURCE_DIR_GOOGLETEST "${DEVMAT_GOOGLETEST_SOURCE_DIR}")
   endif()
   FetchContent_Declare(googletest URL https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz)
   FetchContent_MakeAvailable(googletest)
-  devmat_keep_offline(googletest "${googletest_SOURCE_DIR}/")
 endif()
 
 # Builds the GoogleTest program <name>_test. Test code is not optimised: compiling costs more than running.
@@ -25,11 +21,10 @@ endfunction()
 
 # Runs a program as the test `name`, and again on two devices of the CUDA test double, where that is built.
 function(devmat_test_on_each_machine name program)
-  add_test(NAME ${name} COMMAND ${program} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS each_machine)  # what ./dev gpu-check runs on real cards
+  add_test(NAME ${name} COMMAND ${program} ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   if(DEVMAT_WITH_CUDA AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_dependencies(${program} cuda_double)
-    add_test(NAME ${name}.on_the_double COMMAND ${program} ${ARGN})
+    add_test(NAME ${name}.on_the_double COMMAND ${program} ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set_tests_properties(${name}.on_the_double PROPERTIES ENVIRONMENT
       "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/cuda_double;DEVMAT_DOUBLE_GPUS=2;DEVMAT_TEST_EXPECT_GPUS=2")
   endif()

@@ -4,7 +4,6 @@ if(NOT TARGET devmat_cuda_kernels OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/cuda_double")
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_custom_target(cuda_double)
 
 add_library(cuda_double_options INTERFACE)

@@ -1,7 +1,6 @@
 # Groups. Most tests let threads stand for processes; those in mpi/ run under a real mpirun.
 devmat_test_program(dist SOURCES *.cpp USES devmat_test_support)
 add_test(NAME dist COMMAND dist_test)
-set_tests_properties(dist PROPERTIES LABELS each_machine)
 
 function(devmat_skipped_test name reason)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: ${reason}")

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the last commit as another project's FetchContent would: with Clang, and as if there were no CUDA toolkit.
+# Builds the last commit as another project's FetchContent would: with Clang, and with no CUDA.
+# The build type None skips the optimiser, which would take most of the time.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=scripts/expect.sh
@@ -10,7 +11,7 @@ cp -r "$root/tests/install/consumer" source
 cp "$root"/examples/multiply.{c,cpp} source
 output=$(CC=clang CXX=clang++ cmake -S source -B build -G Ninja -DBUILD_TESTING=ON \
   -DDEVMAT_GIT_URL="file://$root" -DDEVMAT_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
-  -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON -DDEVMAT_BUILD_CLI=ON -DDEVMAT_WERROR=ON)
+  -DCMAKE_BUILD_TYPE=None -DDEVMAT_CUDA=OFF -DDEVMAT_BUILD_CLI=ON -DDEVMAT_WERROR=ON)
 expect "$output" 'CXX compiler identification is Clang'
 expect "$output" 'building for the CPU only'
 [ ! -d build/_deps/devmat-build/tests ] || fail "our tests are part of the consumer's build"
