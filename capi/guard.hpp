@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "devmat/devmat.h"
+#include "os/float_mode.hpp"
 
 namespace devmat::capi {
 
@@ -14,6 +15,7 @@ devmat_status translate_exception(const char* call) noexcept;
 // The body of every fallible entry point.
 template <class Body>
 devmat_status guard(Body&& body, const char* call = __builtin_FUNCTION()) noexcept {
+  const os::DefaultFloatMode mode;
   try {
     body();
     return DEVMAT_OK;

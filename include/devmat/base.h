@@ -7,6 +7,8 @@
  * - It never aborts, exits or prints. If it returns a status other than DEVMAT_OK, devmat_last_error() says why and
  *   what to do, and a call that was refused has changed nothing. It checks every value, but must trust that a pointer
  *   that is not NULL is live, and leads to as much as you say. An array of length 0 may be NULL.
+ * - It computes with IEEE 754's defaults, whatever the thread's rounding direction, floating-point traps and
+ *   flush-to-zero mode, and leaves those as they were.
  * - Results come last. On failure a result that is a pointer is set to NULL, and a number to 0.
  * - A call whose name ends in _into writes to an existing tensor, `result`, which comes after the inputs.
  * - The caller owns each handle and string that comes back through a result, and frees it with its release function.

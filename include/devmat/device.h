@@ -83,8 +83,8 @@ DEVMAT_API devmat_status devmat_device_set_strict(devmat_device device, int32_t 
 DEVMAT_API devmat_status devmat_device_processes(devmat_device device, int64_t* pids, int64_t* bytes, int32_t capacity,
                                                  int32_t* count);
 
-/* How many threads the CPU uses, for the whole process. 0 restores the default: DEVMAT_NUM_THREADS, or else what the
- * affinity and the container's quota allow. The CPU's key "threads" reads it. */
+/* How many threads the CPU uses, for the whole process. 0 restores the default: DEVMAT_NUM_THREADS, or else
+ * OMP_NUM_THREADS, or else what the affinity and the container's quota allow. The CPU's key "threads" reads it. */
 DEVMAT_API devmat_status devmat_set_num_threads(int32_t count);
 
 DEVMAT_END_DECLS

@@ -30,7 +30,10 @@ class Allocator {
   // `stream` will use the memory first; null is the host.
   Ref<Buffer> allocate(size_t bytes, const Stream* stream);
   // Waits for the work on cached blocks, and gives them back.
-  void empty_cache() { shrink_cache_to(0); }
+  void empty_cache() {
+    shrink_cache_to(0);
+    trim();
+  }
   // Bounds live plus cached bytes; 0 is no limit.
   void set_limit(size_t bytes);
   void reset_statistics() noexcept;
@@ -43,6 +46,8 @@ class Allocator {
   // Returns null when out of memory.
   virtual void* acquire(size_t bytes) = 0;
   virtual void give_back(void* data) noexcept = 0;
+  // Ends empty_cache(): frees what else is kept for reuse.
+  virtual void trim() {}
   // For the out-of-memory message.
   virtual std::string name() const = 0;
   virtual size_t capacity() const = 0;

@@ -10,23 +10,53 @@
 #include <string_view>
 #include <vector>
 
+#include "os/openmp.hpp"
 #include "os/system_file.hpp"
 
 namespace devmat::os {
 namespace {
 
 #ifdef __linux__
-// The main thread's affinity. One cpu_set_t is too small for the largest machines.
-struct ProcessAffinity {
+// One cpu_set_t is too small for the largest machines.
+struct Affinity {
   cpu_set_t sets[8] = {};
-  bool known = sched_getaffinity(getpid(), sizeof(sets), sets) == 0;
+  bool known;
+
+  explicit Affinity(pid_t thread) noexcept : known(sched_getaffinity(thread, sizeof(sets), sets) == 0) {}
+
+  int32_t count() const noexcept { return CPU_COUNT_S(sizeof(sets), sets); }
+  bool is(const Place& place) const {
+    return std::ssize(place) == count() &&
+           std::ranges::all_of(place, [&](int processor) { return CPU_ISSET_S(processor, sizeof(sets), sets); });
+  }
+  void add(const Place& place) noexcept {
+    for (const int processor : place) CPU_SET_S(processor, sizeof(sets), sets);
+  }
 };
+
+// Linux has only threads' affinities, and the main thread's stands for the process's. But OpenMP may have bound that
+// thread to its first place, and then its places together are what the process was given.
+Affinity process_affinity() noexcept {
+  const Affinity main_thread(getpid());
+  const Affinity caller(0);
+  Affinity all = main_thread;
+  try {
+    const auto runtimes = openmp_places();
+    if (!runtimes.empty() && caller.known) sched_setaffinity(0, sizeof(caller.sets), caller.sets);
+    for (const std::vector<Place>& places : runtimes) {
+      if (places.empty() || !main_thread.is(places[0])) continue;
+      for (const Place& place : places) all.add(place);
+    }
+  } catch (const std::exception&) {  // out of memory: the main thread's will do
+  }
+  return all;
+}
 #endif
 
 int32_t allowed_processors() {
 #ifdef __linux__
-  const ProcessAffinity affinity;
-  if (affinity.known) return CPU_COUNT_S(sizeof(affinity.sets), affinity.sets);
+  const Affinity affinity = process_affinity();
+  if (affinity.known) return affinity.count();
 #endif
   return static_cast<int32_t>(sysconf(_SC_NPROCESSORS_ONLN));
 }
@@ -114,7 +144,7 @@ bool start_background_thread(void* (*run)(void*), void* argument) noexcept {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (!started) return false;
 #ifdef __linux__
-  const ProcessAffinity affinity;
+  const Affinity affinity = process_affinity();
   if (affinity.known) pthread_setaffinity_np(thread, sizeof(affinity.sets), affinity.sets);
   pthread_setname_np(thread, "devmat");
 #endif

@@ -8,6 +8,10 @@
 
 #include "os/system_file.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace devmat::os {
 
 void* allocate_host(size_t bytes) noexcept {
@@ -22,6 +26,12 @@ void* allocate_host(size_t bytes) noexcept {
 }
 
 void free_host(void* data) noexcept { std::free(data); }
+
+void trim_host() noexcept {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 void prefault_host([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) noexcept {
 #ifdef MADV_POPULATE_WRITE

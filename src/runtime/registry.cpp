@@ -7,6 +7,7 @@
 #include "backend/cpu/thread_pool.hpp"
 #include "core/allocator.hpp"
 #include "core/error.hpp"
+#include "os/float_mode.hpp"
 
 #ifdef DEVMAT_WITH_CUDA
 #include "backend/cuda/platform.hpp"
@@ -68,6 +69,7 @@ Backend& backend(Device device) {
 }
 
 int32_t num_gpus() noexcept {
+  const os::DefaultFloatMode mode;  // for the driver, and the threads that it starts
   try {
     for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
       if (const int32_t count = (*platform)().count(); count > 0) return count;
@@ -78,6 +80,7 @@ int32_t num_gpus() noexcept {
 }
 
 Device try_gpu(int32_t index) noexcept {
+  const os::DefaultFloatMode mode;
   try {
     if (index >= 0 && static_cast<size_t>(index) < cards().size() && works(*cards()[index])) return Device::gpu(index);
   } catch (const std::exception&) {
@@ -95,6 +98,7 @@ std::vector<Device> try_all_gpus() {
 }
 
 Device best_device(size_t bytes) noexcept {
+  const os::DefaultFloatMode mode;
   try {
     std::vector<std::pair<int64_t, Backend*>> rooms;
     for (Backend* card : cards()) rooms.emplace_back(room_on(*card), card);

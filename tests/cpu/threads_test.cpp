@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cfenv>
 #include <chrono>
 #include <ctime>
 #include <fstream>
@@ -90,16 +89,6 @@ TEST(ThreadPool, AWorkersExceptionReachesTheCaller) {
   EXPECT_TRUE(on_every_lane(3, [](int32_t) {}));
 }
 
-TEST(ThreadPool, WorkersRoundAsTheirCallerDoes) {
-  for (const int mode : {FE_UPWARD, FE_TONEAREST}) {
-    std::fesetround(mode);
-    EXPECT_TRUE(on_every_lane(3, [&](int32_t) {
-      const volatile float small = 0x1p-30F;
-      EXPECT_EQ(1 + small > 1, mode == FE_UPWARD);
-    }));
-  }
-}
-
 TEST(ThreadedGemm, EightCallersAtOnceGetTheBitsOfALoneOne) {
   const Case cases[] = {{150, 130, 90}, {8, 8, 20000}, {1, 900, 300, DType::kFloat32}};
   std::vector<std::string> expected;
@@ -171,10 +160,28 @@ TEST_F(ChildProcess, ReadsTheThreadCountFromTheEnvironment) {
   }));
 }
 
+TEST_F(ChildProcess, TakesOpenMPsThreadCountWhereItsOwnIsUnset) {
+  EXPECT_TRUE(passes_in_child([] {
+    const auto count_with = [](const char* own, const char* openmp) {
+      setenv("DEVMAT_NUM_THREADS", own, 1);
+      setenv("OMP_NUM_THREADS", openmp, 1);
+      set_num_threads(0);
+      return num_threads();
+    };
+    EXPECT_EQ(count_with("4 ", "7"), 4);
+    EXPECT_EQ(count_with("\t5\r\n", ""), 5);
+    EXPECT_EQ(count_with("", "7"), 7);
+    EXPECT_EQ(count_with(" ", " 7 ,2"), 7);
+    EXPECT_EQ(count_with("0", "100000"), kMaxThreads);
+    for (const char* bad : {"0", "-3", "all", ",999"}) EXPECT_EQ(count_with("", bad), count_with("", "")) << bad;
+  }));
+}
+
 #ifdef __linux__
 TEST_F(ChildProcess, CountsOnlyTheProcessorsOfItsAffinity) {
   EXPECT_TRUE(passes_in_child([] {
     unsetenv("DEVMAT_NUM_THREADS");
+    unsetenv("OMP_NUM_THREADS");
     cpu_set_t one = {};
     CPU_SET(sched_getcpu(), &one);
     ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);

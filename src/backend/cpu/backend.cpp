@@ -1,6 +1,7 @@
 #include "backend/cpu/backend.hpp"
 
 #include "backend/cpu/gemm/gemm.hpp"
+#include "backend/cpu/gemm/scratch.hpp"
 #include "backend/cpu/isa.hpp"
 #include "backend/cpu/stream.hpp"
 #include "backend/cpu/thread_pool.hpp"
@@ -20,6 +21,10 @@ class HostAllocator final : public Allocator {
  private:
   void* acquire(size_t bytes) override { return os::allocate_host(bytes); }
   void give_back(void* data) noexcept override { os::free_host(data); }
+  void trim() override {
+    Scratch::empty_shelf();
+    os::trim_host();
+  }
   std::string name() const override { return "cpu"; }
   size_t capacity() const override { return os::total_host_memory(); }
 };

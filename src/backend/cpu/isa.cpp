@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "os/environment.hpp"
 #include "os/system_file.hpp"
 
 #if defined(__x86_64__)
@@ -114,7 +115,7 @@ Isa active_isa() {
   static constinit std::atomic<int32_t> chosen{-1};
   int32_t value = chosen.load(std::memory_order_relaxed);
   if (value < 0) {
-    value = static_cast<int32_t>(choose_isa(std::getenv("DEVMAT_CPU_ISA")));
+    value = static_cast<int32_t>(choose_isa(os::setting("DEVMAT_CPU_ISA").c_str()));
     chosen.store(value, std::memory_order_relaxed);
   }
   return static_cast<Isa>(value);

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cstdlib>
-#include <cstring>
 
 #include "backend/cpu/thread_pool.hpp"
 #include "core/error.hpp"
 #include "os/affinity.hpp"
+#include "os/environment.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -17,19 +16,25 @@ namespace {
 constinit std::atomic<int32_t> chosen_count{0};
 constinit std::atomic<int32_t> default_count{0};
 
-int32_t find_default_count() {
-  const char* text = std::getenv("DEVMAT_NUM_THREADS");
+// Negative if the text is no count.
+int32_t parse_count(std::string_view text) {
   int32_t count = 0;
-  if (text != nullptr && *text != '\0') {
-    const char* end = text + std::strlen(text);
-    const auto [rest, error] = std::from_chars(text, end, count);
-    if (error != std::errc() || rest != end || count < 0 || count > kMaxThreads) {
-      fail(Status::kInvalidArgument,
-           "DEVMAT_NUM_THREADS is {}; set it to a count from 1 to {}, or to 0 for the default", quote(text),
-           kMaxThreads);
-    }
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  return error == std::errc() && rest == text.data() + text.size() ? count : -1;
+}
+
+int32_t find_default_count() {
+  const std::string own = os::setting("DEVMAT_NUM_THREADS");
+  int32_t count = own.empty() ? 0 : parse_count(own);
+  if (count < 0 || count > kMaxThreads) {
+    fail(Status::kInvalidArgument, "DEVMAT_NUM_THREADS is {}; set it to a count from 1 to {}, or to 0 for the default",
+         quote(own), kMaxThreads);
   }
-  return count > 0 ? count : std::min(os::usable_processors(), kMaxThreads);
+  if (count > 0) return count;
+  // OpenMP's has a count for each level of nesting. It was not meant for devmat alone, so a bad one is no error.
+  const std::string levels = os::setting("OMP_NUM_THREADS");
+  count = parse_count(os::trimmed(std::string_view(levels).substr(0, levels.find(','))));
+  return std::min(count > 0 ? count : os::usable_processors(), kMaxThreads);
 }
 
 void forget_default_count() noexcept { default_count.store(0, std::memory_order_relaxed); }

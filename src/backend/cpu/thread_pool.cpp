@@ -12,7 +12,6 @@
 #include <exception>
 #include <new>
 
-#include "backend/cpu/thread_state.hpp"
 #include "os/affinity.hpp"
 
 namespace devmat::cpu {
@@ -29,6 +28,14 @@ constexpr std::chrono::microseconds kSpinInAll{300};
 
 // Two cache lines, since processors fetch them in pairs.
 constexpr size_t kApart = 128;
+
+void spin_pause() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
 
 // Lets one thread wait for a condition that others bring about.
 class Sleeper {
@@ -61,7 +68,6 @@ struct Job {
   detail::TaskFunction function = nullptr;
   const void* closure = nullptr;
   int64_t first_task = 0;
-  uint64_t float_mode = 0;
   int32_t lanes = 0;
 };
 
@@ -144,7 +150,6 @@ class Pool {
       if (task < 0) continue;
       const Job job = own.job;
       wake_children(lane, job.lanes);
-      set_float_mode(job.float_mode);
       run_task(job, task, lane);
       finish(work(lane, job, 1));
     }
@@ -199,7 +204,7 @@ void Pool::start_workers(int32_t count) {
 
 void detail::run_tasks(int64_t tasks, int32_t lanes, TaskFunction function, const void* closure) {
   if (pool.try_acquire()) {
-    pool.run(tasks, {function, closure, 0, float_mode(), static_cast<int32_t>(std::min<int64_t>(lanes, tasks))});
+    pool.run(tasks, {function, closure, 0, static_cast<int32_t>(std::min<int64_t>(lanes, tasks))});
   } else {
     for (int64_t task = 0; task < tasks; ++task) function(closure, task, 0);
   }

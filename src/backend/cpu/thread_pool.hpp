@@ -6,8 +6,8 @@ namespace devmat::cpu {
 
 inline constexpr int32_t kMaxThreads = 1024;
 
-// How many threads share a loop, counting its caller. The default is DEVMAT_NUM_THREADS, or else what the affinity and
-// the container's quota allow. Fails if DEVMAT_NUM_THREADS is not a count.
+// How many threads share a loop, counting its caller. The default is DEVMAT_NUM_THREADS, or else OMP_NUM_THREADS, or
+// else what the affinity and the container's quota allow. Fails if DEVMAT_NUM_THREADS is not a count.
 int32_t num_threads();
 
 // 0 restores the default, which is worked out anew.

@@ -38,6 +38,14 @@ char* Scratch::borrow(size_t bytes) {
   return reinterpret_cast<char*>(new (pages) Header{needed} + 1);
 }
 
+void Scratch::empty_shelf() noexcept {
+  for (std::atomic<Header*>& place : shelf) {
+    if (Header* const block = place.exchange(nullptr, std::memory_order_acquire)) {
+      os::unmap_pages(block, block->mapped_bytes);
+    }
+  }
+}
+
 void Scratch::give_back(char* data) noexcept {
   Header* const block = reinterpret_cast<Header*>(data) - 1;
   for (std::atomic<Header*>& place : shelf) {

@@ -19,6 +19,9 @@ class Scratch {
   // Aligned to a cache line.
   char* data() const { return data_; }
 
+  // Gives the blocks that no call is using back to the system.
+  static void empty_shelf() noexcept;
+
  private:
   static char* borrow(size_t bytes);
   static void give_back(char* data) noexcept;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace devmat::os {
+
+// An environment variable, without the white space around it that scripts and .env files leave. Empty if it is unset.
+std::string setting(const char* name);
+
+// Whether a setting is "off", in any letter case.
+bool is_off(const std::string& value) noexcept;
+
+std::string_view trimmed(std::string_view text);
+
+}  // namespace devmat::os
