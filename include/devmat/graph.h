@@ -12,8 +12,9 @@ typedef struct devmat_graph devmat_graph;
  * replay. The stream must come from devmat_stream_create().
  *
  * A call that would wait, or that needs the host or a second GPU, is DEVMAT_ERROR_STATE, and the recording goes on
- * without it. Copies to and from contiguous pinned tensors are recorded. Host data, scalars and seeds are recorded by
- * value, so keep what changes between replays in tensors. */
+ * without it. So is a call outside the recording that reads a result, or pinned memory, which the recording is to fill.
+ * Copies to and from contiguous pinned tensors are recorded. Host data, scalars and seeds are recorded by value, so
+ * keep what changes between replays in tensors. */
 DEVMAT_API devmat_status devmat_graph_begin(devmat_stream* stream);
 
 /* Ends the recording, even on failure. The graph keeps alive all the memory that its calls used. */

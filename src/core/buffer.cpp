@@ -52,7 +52,15 @@ Buffer::Buffer(Device device, void* data, bool tracked) noexcept
 
 Buffer::~Buffer() = default;
 
+void Buffer::require_values() const {
+  if (!awaits_replay()) return;
+  fail(Status::kState,
+       "the tensor has no values yet, since the call that gives them was only recorded; use it on the stream that is "
+       "recording the graph, or after a replay");
+}
+
 void Buffer::wait_for_host(Mode mode) {
+  if (mode == Mode::kRead) require_values();
   if (!tracked_) return;
   Uses pending;
   {
@@ -83,6 +91,7 @@ BufferLock::~BufferLock() {
 
 void BufferLock::order(Stream& stream) {
   for (const auto& [buffer, mode] : accesses_) {
+    if (mode == Mode::kRead) buffer->require_values();
     Uses& uses = buffer->uses_;
     // A stream that has read the buffer has waited for its writer.
     if (mode == Mode::kRead && find_reader(uses, stream) != nullptr) continue;

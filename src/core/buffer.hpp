@@ -50,6 +50,12 @@ class Buffer : public RefCounted {
   // Whether queued work can touch it. The CPU's own memory needs no ordering.
   bool tracked() const noexcept { return tracked_; }
 
+  // Whether its values are to come from a graph that is still being recorded.
+  bool awaits_replay() const noexcept { return awaits_replay_.load(std::memory_order_relaxed); }
+  void set_awaits_replay(bool awaits) noexcept { awaits_replay_.store(awaits, std::memory_order_relaxed); }
+  // Refuses such a buffer.
+  void require_values() const;
+
   // Blocks until the host may access it in this way.
   void wait_for_host(Mode mode);
 
@@ -64,6 +70,7 @@ class Buffer : public RefCounted {
 
   Device device_;
   bool tracked_;
+  std::atomic<bool> awaits_replay_{false};
   std::byte* data_;
 };
 

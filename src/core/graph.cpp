@@ -8,7 +8,10 @@ void Recording::add(std::span<const Command> commands, std::span<const Access> a
     if (accesses_.size() == accesses_.capacity()) accesses_.reserve(2 * accesses_.size() + 8);
     const auto [held, added] = held_.try_emplace(access.buffer, Held{Ref(access.buffer), accesses_.size()});
     if (added) accesses_.push_back(access);
-    if (access.mode == Mode::kWrite) accesses_[held->second.access].mode = Mode::kWrite;
+    if (access.mode != Mode::kWrite) continue;
+    accesses_[held->second.access].mode = Mode::kWrite;
+    if (access.buffer->pinned()) note_result(*access.buffer);  // this is how a graph reads back
+    if (results_.contains(access.buffer)) access.buffer->set_awaits_replay(true);
   }
   const size_t earlier_transfers = transfers_.size();
   try {

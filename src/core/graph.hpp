@@ -14,6 +14,10 @@ class Recording {
   // Adds all or nothing.
   void add(std::span<const Command> commands, std::span<const Access> accesses);
 
+  // A new buffer. Once a write to it is recorded, nothing else may read it until end().
+  void note_result(Buffer& buffer) { results_.try_emplace(&buffer, buffer); }
+  void end() noexcept { results_.clear(); }
+
   const std::vector<Command>& commands() const noexcept { return commands_; }
   // One for each buffer: a write if any command writes it.
   const std::vector<Access>& accesses() const noexcept { return accesses_; }
@@ -24,11 +28,20 @@ class Recording {
     Ref<Buffer> buffer;
     size_t access;
   };
+  struct Result {
+    explicit Result(Buffer& made) noexcept : buffer(&made) {}
+    ~Result() { buffer->set_awaits_replay(false); }
+    Result(const Result&) = delete;
+    Result& operator=(const Result&) = delete;
+
+    Ref<Buffer> buffer;
+  };
 
   std::vector<Command> commands_;
   std::vector<Transfer> transfers_;
   std::vector<Access> accesses_;
   std::unordered_map<const Buffer*, Held> held_;
+  std::unordered_map<const Buffer*, Result> results_;
 };
 
 // A recording that a back end has made ready to replay.
@@ -41,7 +54,9 @@ class Graph : public RefCounted {
   virtual void launch(Stream& stream) = 0;
 
  protected:
-  Graph(Backend& backend, Recording recording) noexcept : backend_(backend), recording_(std::move(recording)) {}
+  Graph(Backend& backend, Recording recording) noexcept : backend_(backend), recording_(std::move(recording)) {
+    recording_.end();
+  }
 
  private:
   Backend& backend_;

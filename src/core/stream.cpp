@@ -219,6 +219,11 @@ bool Stream::try_record(std::span<const Command> commands, std::span<const Acces
   return recording_ != nullptr;
 }
 
+void Stream::note_result(Buffer& buffer) {
+  const os::Lock lock(mutex_);
+  if (recording_) recording_->note_result(buffer);
+}
+
 void Stream::refuse_if_recording(const char* what) const {
   if (recording()) {
     fail(Status::kState,

@@ -58,6 +58,8 @@ class Stream : public RefCounted {
   void begin_recording();
   Ref<Graph> end_recording();
   bool recording() const noexcept { return is_recording_.load(std::memory_order_relaxed); }
+  // A buffer that has been allocated for the work that is being recorded.
+  void note_result(Buffer& buffer);
   // `what` completes "cannot record ...".
   void refuse_if_recording(const char* what) const;
 
@@ -92,7 +94,7 @@ class Stream : public RefCounted {
 
   static void wait_for_host(std::span<const Access> accesses) {
     for (const auto& [buffer, mode] : accesses) {
-      if (buffer->tracked()) buffer->wait_for_host(mode);
+      if (buffer->tracked() || buffer->awaits_replay()) buffer->wait_for_host(mode);
     }
   }
   void enqueue(const Command& command, std::span<const Access> accesses);

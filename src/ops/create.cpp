@@ -39,7 +39,9 @@ Strides checked_strides(const void* data, const Shape& shape, const int64_t* giv
 }  // namespace
 
 Tensor empty(const Shape& shape, DType dtype, Stream& stream) {
-  return {stream.backend().allocator().allocate(checked_bytes(shape, dtype), &stream), dtype, shape};
+  Ref<Buffer> buffer = stream.backend().allocator().allocate(checked_bytes(shape, dtype), &stream);
+  if (stream.recording()) stream.note_result(*buffer);
+  return {std::move(buffer), dtype, shape};
 }
 
 Tensor empty(const Shape& shape, DType dtype, Device device, Stream* stream) {
@@ -88,6 +90,7 @@ Tensor borrow(void* data, const Shape& shape, const int64_t* strides, DType dtyp
 
 void* declare_access(const Tensor& tensor, Mode mode, Stream* stream) {
   if (mode == Mode::kWrite) require_writable(tensor, "the tensor");
+  tensor.buffer().require_values();  // the caller's code may read it in either mode
   // A GPU's kernel may use pinned memory too.
   const bool from_gpu = stream != nullptr && tensor.buffer().pinned();
   (from_gpu ? *stream : runtime::stream_for(tensor.device(), stream)).declare({&tensor.buffer(), mode});

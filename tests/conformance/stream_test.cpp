@@ -197,6 +197,27 @@ TEST_P(Graphs, ACallThatWouldWaitIsRefusedAndTheRecordingGoesOn) {
   EXPECT_EQ(t.item(), 7);
 }
 
+TEST_P(Graphs, ARecordedResultCannotBeReadFromOutsideTheRecording) {
+  const Stream stream(device());
+  const Tensor x = iota({1});
+  const Tensor pinned = empty_pinned({1}, DType::float32, device());
+  Tensor y;
+  const Graph graph(stream, [&] {
+    y = binary(DEVMAT_BINARY_ADD, x, 2, stream);
+    EXPECT_FAILS(y.item(), DEVMAT_ERROR_STATE, "no values yet", "replay");
+    EXPECT_FAILS(y.access(Access::write), DEVMAT_ERROR_STATE, "no values yet");
+    EXPECT_FAILS(y.clone(other_device()), DEVMAT_ERROR_STATE, "no values yet");
+    EXPECT_FAILS(binary(DEVMAT_BINARY_ADD, y, 1), DEVMAT_ERROR_STATE, "no values yet");
+    pinned.copy_from(y, stream);
+    if (device().is_gpu()) {
+      EXPECT_FAILS(pinned.item(), DEVMAT_ERROR_STATE, "no values yet");
+    }
+  });
+  graph.replay();
+  EXPECT_EQ(y.item(), 2);
+  EXPECT_EQ(pinned.item(), 2);
+}
+
 TEST_P(Graphs, OnlyACreatedStreamRecordsAndOnlyItsDeviceReplays) {
   const Stream stream(device());
   devmat_graph* none = nullptr;
