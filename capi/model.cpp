@@ -73,16 +73,16 @@ devmat_status devmat_model_predict(const devmat_model* model, const devmat_tenso
 }
 
 devmat_status devmat_model_parameter_count(const devmat_model* model, int32_t* out) {
-  return produce(out, [&] { return static_cast<int32_t>(nn::parameter_names(*get(model, "model")).size()); });
+  return produce(out, [&] { return static_cast<int32_t>(get(model, "model")->parameter_names()->size()); });
 }
 
 devmat_status devmat_model_parameter_name(const devmat_model* model, int32_t index, char** out) {
   return produce(out, [&] {
-    const std::vector<std::string> names = nn::parameter_names(*get(model, "model"));
-    if (index < 0 || index >= std::ssize(names)) {
-      fail(Status::kIndex, "index {} is out of range for {} parameters", index, names.size());
+    const auto names = get(model, "model")->parameter_names();
+    if (index < 0 || index >= std::ssize(*names)) {
+      fail(Status::kIndex, "index {} is out of range for {} parameters", index, names->size());
     }
-    return names[index];
+    return (*names)[index];
   });
 }
 

@@ -18,10 +18,11 @@ struct devmat_trainer final {
 
 namespace {
 
-std::optional<nn::Examples> call_for_batch(const devmat_data& data, const char* name, int32_t epoch, int64_t index) {
+std::optional<nn::Examples> call_for_batch(const devmat_data& data, const char* name, int32_t epoch, int64_t index,
+                                           os::DefaultFloatMode& mode) {
   devmat_tensor* x = nullptr;
   devmat_tensor* y = nullptr;
-  const devmat_status status = data.batch(data.context, epoch, index, &x, &y);
+  const devmat_status status = mode.suspended([&] { return data.batch(data.context, epoch, index, &x, &y); });
   const Ref<devmat_tensor> owners[] = {Ref<devmat_tensor>::adopt(x), Ref<devmat_tensor>::adopt(y)};
   if (status != DEVMAT_OK) {
     const char* why = data.describe != nullptr ? data.describe(data.context, status) : nullptr;
@@ -32,32 +33,33 @@ std::optional<nn::Examples> call_for_batch(const devmat_data& data, const char* 
   return nn::Examples{get(x, "the batch's x"), get(y, "the batch's y")};
 }
 
-nn::Data get_data(const devmat_data* given, const char* name) {
+nn::Data get_data(const devmat_data* given, const char* name, os::DefaultFloatMode& mode) {
   const devmat_data data = get_struct(given, name);
   if (data.batch != nullptr ? data.x != nullptr || data.y != nullptr : data.x == nullptr || data.y == nullptr) {
     fail(Status::kInvalidArgument, "{} needs either both x and y, or a batch callback alone", name);
   }
   if (data.batch == nullptr) return {nn::Examples{data.x->value, data.y->value}, {}};
   return {std::nullopt,
-          [data, name](int32_t epoch, int64_t index) { return call_for_batch(data, name, epoch, index); }};
+          [data, name, &mode](int32_t epoch, int64_t index) { return call_for_batch(data, name, epoch, index, mode); }};
 }
 
-nn::FitOptions get_options(const devmat_fit_options* given) {
+nn::FitOptions get_options(const devmat_fit_options* given, os::DefaultFloatMode& mode) {
   const devmat_fit_options o = get_struct(given, "options");
-  nn::FitOptions options{get_data(o.train, "train"),
+  nn::FitOptions options{get_data(o.train, "train", mode),
                          {},
                          get_loss(o.loss),
                          get_optimizer(o.optimizer),
                          o.batch_size,
                          o.no_shuffle == 0,
                          o.resume != 0,
-                         {}};
-  if (o.validation != nullptr) options.validation = get_data(o.validation, "validation");
+                         {},
+                         [optimizer = o.optimizer] { return get_optimizer(optimizer); }};
+  if (o.validation != nullptr) options.validation = get_data(o.validation, "validation", mode);
   if (o.progress != nullptr) {
-    options.should_stop = [call = o.progress, context = o.context](const nn::Progress& now) {
+    options.should_stop = [call = o.progress, context = o.context, &mode](const nn::Progress& now) {
       const devmat_progress progress{sizeof(progress), static_cast<int32_t>(now.moment), now.epoch, now.done,
                                      now.batches};
-      return call(context, &progress) != 0;
+      return mode.suspended([&] { return call(context, &progress); }) != 0;
     };
   }
   return options;
@@ -97,7 +99,8 @@ devmat_status devmat_trainer_devices(const devmat_trainer* trainer, devmat_devic
 }
 
 devmat_status devmat_trainer_fit(devmat_trainer* trainer, devmat_model* model, const devmat_fit_options* options) {
-  return guard([&] { get(trainer, "trainer").fit(*get(model, "model"), get_options(options)); });
+  os::DefaultFloatMode mode;  // ahead of the guard's, so that the callbacks can have the caller's
+  return guard([&] { get(trainer, "trainer").fit(*get(model, "model"), get_options(options, mode)); });
 }
 
 devmat_status devmat_trainer_history(const devmat_trainer* trainer, const char* key, double* values, int32_t capacity,

@@ -14,7 +14,7 @@ typedef struct devmat_trainer_options {
   int32_t max_epochs;
   int32_t num_gpus;         /* as many of these as exist are used; with none, the CPU */
   double gradient_clip_val; /* the largest global norm of the gradients; 0 is no clipping */
-  uint64_t seed;            /* of shuffling and Dropout */
+  uint64_t seed;            /* of shuffling and Dropout in the first run; each later one derives its own */
   /* NULL, or the devices and processes to train on, in place of num_gpus. The trainer keeps its own reference. Every
    * process makes the same calls with the same data, and works on its share of each batch; all start from the
    * parameters of the first, and end with the same parameters and history. */
@@ -35,7 +35,8 @@ typedef struct devmat_data {
   const devmat_tensor* y;
   /* Sets *x and *y to batch `index` of `epoch`, or leaves them NULL if the epoch has no more. The trainer releases
    * them, and the next call may refill the same tensors or host memory. Indices rise by 1 from 0, or from where a
-   * resumed run had got to; a GPU asks for one batch ahead. Any status but DEVMAT_OK ends the fit with that status. */
+   * resumed run had got to; a GPU asks for one batch ahead. A resumed run that gets no batch asks for the one before,
+   * to tell the epoch's end from shorter data. Any status but DEVMAT_OK ends the fit with that status. */
   devmat_status (*batch)(void* context, int32_t epoch, int64_t index, devmat_tensor** x, devmat_tensor** y);
   void* context;
   /* May be NULL. Why `batch` has just returned that status, for the fit's message; valid until the next callback. If it
@@ -61,24 +62,27 @@ typedef struct devmat_progress {
 typedef struct devmat_fit_options {
   size_t struct_size;
   const devmat_data* train;
-  const devmat_data* validation; /* may be NULL */
-  const devmat_optimizer* optimizer;
+  const devmat_data* validation;     /* may be NULL */
+  const devmat_optimizer* optimizer; /* read again after each call of `progress`, which may change it */
   int64_t batch_size; /* for data that is tensors, over all devices together; the last batch may be shorter */
   devmat_loss_kind loss;
   int32_t no_shuffle; /* 0: training tensors are shuffled anew for each epoch */
   /* 0: start at epoch 0, with no history and no optimiser state. Otherwise go on from where the last fit ended, or from
-   * the checkpoint that was loaded, up to max_epochs. */
+   * the checkpoint that was loaded, up to max_epochs. In mid-epoch, data that is shorter than it was, or is shuffled
+   * and of another length, is DEVMAT_ERROR_INVALID_ARGUMENT. */
   int32_t resume;
   uint32_t reserved;
   /* May be NULL. To stop the run, return anything but 0: the fit then succeeds, and can be resumed. In a group, all
-   * processes must stop at the same point. The callback may read the model, predict with it, and save a checkpoint. */
+   * processes must stop at the same point. The callback may read the model, predict with it, save a checkpoint, and
+   * write to parameters and moments; all processes must make the same changes. */
   int32_t (*progress)(void* context, const devmat_progress* progress);
   void* context;
 } devmat_fit_options;
 
-/* Trains, and returns when the work is done. Callbacks run on the calling thread. A loss that is not finite is
- * DEVMAT_ERROR_STATE and a bad label DEVMAT_ERROR_INDEX: at once on the CPU alone, or else by the epoch's end. Either
- * way, the model keeps the parameters that it had before that step. */
+/* Trains, and returns when the work is done. Callbacks run on the calling thread. A loss, a gradient or an updated
+ * parameter that is not finite is DEVMAT_ERROR_STATE and a bad label DEVMAT_ERROR_INDEX: at once on the CPU alone, or
+ * else by the end of the epoch or of the fit. Either way, the model keeps the parameters and the optimiser's state that
+ * it had before that step. */
 DEVMAT_API devmat_status devmat_trainer_fit(devmat_trainer* trainer, devmat_model* model,
                                             const devmat_fit_options* options);
 

@@ -9,7 +9,8 @@
 DEVMAT_BEGIN_DECLS
 
 /* As devmat_model_predict(), but Dropout is on, with masks that derive from `seed`: pass a new one each time. The model
- * keeps what the next backward pass needs, which may include `x` and the result: do not write to them until then. */
+ * keeps its own copy of what the next backward pass needs, so `x`, the result and the parameters may be written to
+ * meanwhile. */
 DEVMAT_API devmat_status devmat_model_forward(devmat_model* model, const devmat_tensor* x, uint64_t seed,
                                               devmat_stream* stream, devmat_tensor** out);
 

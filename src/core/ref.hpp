@@ -17,6 +17,7 @@ class RefCounted {
     // The sole owner has no one to race with, and skips the locked instruction.
     if (count_.load(std::memory_order_acquire) == 1 || count_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
   }
+  int64_t references() const noexcept { return count_.load(std::memory_order_acquire); }
 
  protected:
   RefCounted() = default;

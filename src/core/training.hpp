@@ -79,15 +79,18 @@ struct Loss {
   }
 };
 
-// One optimiser step on one parameter, in place.
+// One optimiser step on one parameter, in place. A trial changes nothing, but closes the gate if the step would leave
+// a value that is not finite.
 struct Update {
   void* value;
   const void* gradient;
-  void* first;         // the moments: null for plain SGD
-  void* second;        // null for SGD
-  const double* gate;  // if not null, nothing changes unless this is finite
+  void* first;     // the moments: null for plain SGD
+  void* second;    // null for SGD
+  double* gate;    // if not null, two numbers: nothing changes unless both are finite. A trial sets the second to NaN
+  int64_t* taken;  // if not null, counts the steps that pass the gate
   int64_t size;
   DType dtype;
+  bool trial;
   double shrink;  // multiplies the value
   double decay;   // times the value, is added to the gradient
   double rate;    // Adam's includes the first moment's bias correction
@@ -98,7 +101,20 @@ struct Update {
 
   template <class T>
   DEVMAT_HOST_DEVICE void run(int64_t begin, int64_t end, int64_t step) const {
-    if (gate != nullptr && !(LibraryMath::fabs(*gate) < HUGE_VAL)) return;
+    if (gate != nullptr && !is_finite(gate[0])) return;
+    if (trial) {
+      int spoiled = 0;  // not a bool, with which the loops would not vectorise
+      compute<T>(begin, end, step, [&](T& /*place*/, T next) { spoiled |= is_finite(next) ? 0 : 1; });
+      if (spoiled != 0) close_gate();
+    } else if (gate == nullptr || is_finite(gate[1])) {
+      compute<T>(begin, end, step, [](T& place, T next) { place = next; });
+      if (taken != nullptr && begin == 0) ++*taken;
+    }
+  }
+
+ private:
+  template <class T, class Store>
+  DEVMAT_HOST_DEVICE void compute(int64_t begin, int64_t end, int64_t step, const Store& store) const {
     T* __restrict w = static_cast<T*>(value);
     const T* __restrict g = static_cast<const T*>(gradient);
     T* __restrict m = static_cast<T*>(first);
@@ -107,11 +123,12 @@ struct Update {
     const auto l2 = static_cast<T>(decay);
     const auto keep1 = static_cast<T>(beta1);
     if (m == nullptr) {
-      for (int64_t i = begin; i < end; i += step) w[i] -= lr * (g[i] + l2 * w[i]);
+      for (int64_t i = begin; i < end; i += step) store(w[i], w[i] - lr * (g[i] + l2 * w[i]));
     } else if (v == nullptr) {
       for (int64_t i = begin; i < end; i += step) {
-        m[i] = flushed(keep1 * m[i] + (g[i] + l2 * w[i]));
-        w[i] -= lr * m[i];
+        const T velocity = flushed(keep1 * m[i] + (g[i] + l2 * w[i]));
+        store(m[i], velocity);
+        store(w[i], w[i] - lr * velocity);
       }
     } else {
       const auto take1 = static_cast<T>(1 - beta1);
@@ -122,14 +139,30 @@ struct Update {
       const auto floor = static_cast<T>(epsilon);
       for (int64_t i = begin; i < end; i += step) {
         const T slope = g[i] + l2 * w[i];
-        m[i] = flushed(keep1 * m[i] + take1 * slope);
-        v[i] = flushed(keep2 * v[i] + take2 * slope * slope);
-        w[i] = kept * w[i] - lr * m[i] / (LibraryMath::sqrt(v[i]) * correction + floor);
+        const T mean = flushed(keep1 * m[i] + take1 * slope);
+        const T square = flushed(keep2 * v[i] + take2 * slope * slope);
+        store(m[i], mean);
+        store(v[i], square);
+        store(w[i], kept * w[i] - lr * mean / (LibraryMath::sqrt(square) * correction + floor));
       }
     }
   }
 
- private:
+  // Any number of threads may do this at once.
+  DEVMAT_HOST_DEVICE void close_gate() const {
+    double closed = NAN;
+#ifdef __CUDA_ARCH__
+    gate[1] = closed;
+#else
+    __atomic_store(gate + 1, &closed, __ATOMIC_RELAXED);
+#endif
+  }
+
+  template <class T>
+  static DEVMAT_HOST_DEVICE bool is_finite(T x) {
+    return LibraryMath::fabs(x) < T(INFINITY);
+  }
+
   // The moments of a dead unit decay into subnormal numbers and stay there, and processors are slow on those.
   template <class T>
   static DEVMAT_HOST_DEVICE T flushed(T x) {

@@ -56,6 +56,22 @@ void Batches::begin(int32_t epoch, Place from) {
   order_ = {order, ops::to(order, data_.tensors->y.device(), nullptr)};
 }
 
+void Batches::require_resumable(int64_t had) {
+  if (place_.batches == 0) return;
+  constexpr const char* kCure = "give it the data that it had, or fit without resume";
+  if (!data_.tensors) {
+    // With no batch left, the run may have stopped just after the last.
+    if (peek() || data_.batch(epoch_, place_.batches - 1)) return;
+    fail(Status::kInvalidArgument, "the run stopped after {} batches of epoch {}, but the {} data has fewer; {}",
+         place_.batches, epoch_, name_, kCure);
+  }
+  // More rows have another shuffle, in which some would come twice and others never.
+  if (rows() < std::max(had, place_.rows) || (seed_ && had > 0 && rows() != had)) {
+    fail(Status::kInvalidArgument, "the run stopped after {} rows{} in epoch {}, but the {} data has {} rows; {}",
+         place_.rows, had > 0 ? format(" of {}", had) : "", epoch_, name_, rows(), kCure);
+  }
+}
+
 std::optional<Batch> Batches::fetch() {
   if (data_.tensors) {
     if (place_.rows >= rows()) return std::nullopt;

@@ -41,6 +41,9 @@ class Batches {
   Batches(const Data& data, const char* name, int64_t batch_size, std::optional<uint64_t> seed);
 
   void begin(int32_t epoch, Place from);
+  // Refuses data that cannot finish the epoch that was just begun. `had` is the rows that its first part came from, or
+  // 0.
+  void require_resumable(int64_t had);
   // Nothing once the epoch has ended.
   std::optional<Batch> next();
   // What next() will give.

@@ -83,38 +83,30 @@ void load_state(Model& model, std::span<const io::NamedTensor> state, bool cast,
   edit.commit();
 }
 
-std::vector<std::string> parameter_names(const Model& model) {
-  std::vector<std::string> names;
-  for (const Stage& stage : model.network().stages) {
-    for (size_t i = 0; i < stage.layer->parameter_count(); ++i) names.push_back(stage.parameter_name(i));
-  }
-  return names;
-}
-
-Tensor parameter(const Model& model, std::string_view name, Part part) {
-  std::string known;
-  for (const Stage& stage : model.network().stages) {
-    for (size_t i = 0; i < stage.layer->parameter_count(); ++i) {
-      if (stage.parameter_name(i) != name) {
-        if (known.size() < 200) known += (known.empty() ? "" : ", ") + quote(stage.parameter_name(i));
-        continue;
-      }
-      if (stage.lacks_size()) {
-        fail(Status::kState, "{} has no size yet; run the model on a batch, or load a state", stage.label());
-      }
-      const Parameter& found = stage.state.parameters[i];
-      if (part == Part::kValue) return found.value;
-      if (part == Part::kGradient && found.gradient) return *found.gradient;
-      if (part == Part::kGradient)
-        fail(Status::kState, "{} has no gradient; call devmat_model_backward()", quote(name));
-      const size_t moment = part == Part::kFirstMoment ? 0 : 1;
-      if (moment < found.moments.size()) return found.moments[moment];
-      fail(Status::kState, "{} has no such moment; call devmat_model_step() with an optimiser that keeps it",
-           quote(name));
+Tensor parameter(Model& model, std::string_view name, Part part) {
+  const size_t moment = part == Part::kSecondMoment ? 1 : 0;
+  const bool is_moment = part == Part::kFirstMoment || part == Part::kSecondMoment;
+  const auto lent = model.lend(name, is_moment ? 1 + moment : 0);
+  if (!lent) {
+    std::string known;
+    for (const auto names = model.parameter_names(); const std::string& other : *names) {
+      if (known.size() < 200) known += (known.empty() ? "" : ", ") + quote(other);
     }
+    fail(Status::kNotFound, "the model has no parameter {}; {}", quote(name),
+         known.empty() ? "it has none" : "its names include " + known);
   }
-  fail(Status::kNotFound, "the model has no parameter {}; {}", quote(name),
-       known.empty() ? "it has none" : "its names include " + known);
+  const auto& [stage, index] = *lent;
+  if (stage.lacks_size()) {
+    fail(Status::kState, "{} has no size yet; run the model on a batch, or load a state", stage.label());
+  }
+  const Parameter& found = stage.state.parameters[index];
+  if (part == Part::kValue) return found.value;
+  if (part == Part::kGradient) {
+    if (!found.gradient) fail(Status::kState, "{} has no gradient; call devmat_model_backward()", quote(name));
+    return *found.gradient;
+  }
+  if (moment < found.moments.size()) return found.moments[moment];
+  fail(Status::kState, "{} has no such moment; call devmat_model_step() with an optimiser that keeps it", quote(name));
 }
 
 Tensor predict(Model& model, const Tensor& x, Stream* stream) {
@@ -129,7 +121,9 @@ Tensor forward(Model& model, const Tensor& x, uint64_t seed, Stream* stream) {
   ops::require_trainable(x.dtype(), "x");
   Stream& on = stream_to_change(x.device(), stream);
   const bool sized = network.size_for(x.shape(), on);
-  edit.tape() = network.forward(x, {seed}, on);
+  Tape tape = network.forward(x, {seed}, on);
+  network.isolate(tape, x, on);
+  edit.tape() = std::move(tape);
   if (sized) edit.commit();
   return edit.tape()->output;
 }
@@ -166,7 +160,7 @@ void step(Model& model, const ops::Optimizer& optimizer, Stream* stream) {
   Stream& on = stream_to_change(network.trainable().state.device, stream);
   require_gradients(network);
   prepare_optimizer(network, optimizer, on);
-  step(network, optimizer, nullptr, on);
+  step(network, optimizer, on);
   edit.commit();
 }
 

@@ -16,8 +16,7 @@ void load_state(Model& model, std::span<const io::NamedTensor> state, bool cast,
 
 enum class Part : int32_t { kValue, kGradient, kFirstMoment, kSecondMoment };
 
-std::vector<std::string> parameter_names(const Model& model);
-Tensor parameter(const Model& model, std::string_view name, Part part);
+Tensor parameter(Model& model, std::string_view name, Part part);
 
 Tensor predict(Model& model, const Tensor& x, Stream* stream);
 Tensor forward(Model& model, const Tensor& x, uint64_t seed, Stream* stream);

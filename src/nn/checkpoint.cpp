@@ -17,6 +17,7 @@ namespace {
 
 constexpr uint64_t kVersion = 1;
 constexpr const char* kVersionKey = "devmat_checkpoint";
+constexpr const char* kEpochRowsKey = "epoch_rows";
 constexpr const char* kHistory = "trainer.history";
 constexpr const char* kSums = "trainer.sums";
 constexpr std::string_view kModelPrefix = "model.";
@@ -62,6 +63,7 @@ class Checkpoint {
   Run take_run() {
     Run run{number("seed", UINT64_MAX)};
     run.place = {static_cast<int64_t>(number("batches", kMostCount)), static_cast<int64_t>(number("rows", kMostCount))};
+    if (text(kEpochRowsKey) != nullptr) run.epoch_rows = static_cast<int64_t>(number(kEpochRowsKey, kMostCount));
     run.sums = take(kSums, {kScoreCount}, DType::kFloat64);
     const auto epochs = static_cast<int64_t>(number("epoch", INT32_MAX));
     const Tensor history = take(kHistory, {epochs, kScoreCount}, DType::kFloat64);
@@ -150,6 +152,7 @@ void Trainer::save(const Model& model, const std::string& path) const {
   note("epoch", now.epoch());
   note("batches", now.place.batches);
   note("rows", now.place.rows);
+  if (now.epoch_rows > 0) note(kEpochRowsKey, now.epoch_rows);
 
   std::vector<io::NamedTensor> tensors;
   for (const Stage& stage : model.network().stages) {

@@ -12,7 +12,7 @@ namespace devmat::nn {
 namespace {
 
 // What a run's seed is split into.
-enum Purpose : uint64_t { kShuffling, kDropout };
+enum Purpose : uint64_t { kShuffling, kDropout, kNextRun };
 
 Shape with_rows(Shape shape, int64_t rows) {
   shape[0] = rows;
@@ -39,7 +39,7 @@ class Trainer::Fit {
         options_(options),
         claim_(trainer),
         edit_(model),
-        run_(options.resume ? trainer.run() : Run{trainer.options_.seed}),
+        run_(options.resume ? trainer.run() : Run{trainer.next_seed_}),
         train_(options.train, "training", options.batch_size,
                options.shuffle ? std::optional(derive(run_.seed, kShuffling)) : std::nullopt) {
     options.optimizer.check();
@@ -47,17 +47,21 @@ class Trainer::Fit {
   }
 
   void run() {
-    const Network network = prepare();
+    Network network = prepare();
     if (has_other_processes()) agree(network);
     try {
-      replicas_.emplace(network, group_, Recipe{options_.loss, options_.optimizer, trainer_.options_.gradient_clip_val},
-                        run_.sums);
+      replicas_.emplace(std::move(network), group_,
+                        Recipe{options_.loss, options_.optimizer, trainer_.options_.gradient_clip_val}, run_.sums);
       run_.sums = replicas_->sums();
-      publish();
+      if (has_epochs_left()) run_.epoch_rows = train_.rows();
+      Run shown = run_;
+      edit_.publish(replicas_->network());
+      claim_.set_run(std::move(shown));
       edit_.tape().reset();
       while (has_epochs_left() && run_epoch()) {
         if (has_epochs_left()) train_.begin(run_.epoch(), {});
       }
+      if (run_.place.batches > 0) require_sound(replicas_->read_sums());  // it was stopped before an epoch's check
       replicas_->synchronize();
     } catch (const Error& error) {
       wind_up(diverged_ || error.status() == Status::kIndex);
@@ -78,6 +82,7 @@ class Trainer::Fit {
     std::optional<Shape> input;
     if (has_epochs_left()) {
       train_.begin(run_.epoch(), run_.place);
+      train_.require_resumable(run_.epoch_rows);
       if (const auto& first = train_.peek()) input = check_batch(network, options_.loss, first->examples, first->rows);
     }
     if (!options_.resume) reset_optimizer(network);
@@ -117,16 +122,25 @@ class Trainer::Fit {
 
   // Shows the model and the run to other calls: those of a callback, and those after the fit.
   void publish() {
-    Run run = run_;
     edit_.publish(replicas_->network());
-    claim_.set_run(std::move(run));
+    claim_.advance_run(run_);
+  }
+
+  // A callback, of the data or of the progress, sees only the first replica.
+  void spread_writes() {
+    if (trainer_.devices_.size() == 1) return;
+    edit_.for_each_lent(replicas_->network(), [&](size_t stage, size_t parameter, size_t part) {
+      replicas_->spread(stage, parameter, part);
+    });
   }
 
   // Returns whether to go on.
   bool report(Moment moment, int32_t epoch, int64_t done, int64_t batches) {
     if (!options_.should_stop) return true;
     publish();
-    return !options_.should_stop({moment, epoch, done, batches});
+    if (options_.should_stop({moment, epoch, done, batches})) return false;
+    if (has_epochs_left() && replicas_->set_optimizer(options_.optimizer_now())) publish();
+    return true;
   }
 
   // Calls use(shares) for each batch while it returns true, and returns whether it always did. A GPU's next batch is
@@ -142,6 +156,7 @@ class Trainer::Fit {
     const bool ahead = trainer_.devices_[0].is_gpu();
     for (std::optional<Shares> next = fetch(); next;) {
       std::optional<Shares> current = std::exchange(next, ahead ? fetch() : std::nullopt);
+      spread_writes();
       if (!use(*current)) return false;
       current.reset();
       if (!ahead) next = fetch();
@@ -151,11 +166,12 @@ class Trainer::Fit {
 
   bool train(const Shares& batch) {
     replicas_->train(batch, derive(derive(derive(run_.seed, kDropout), run_.epoch()), run_.place.batches));
+    trainer_.next_seed_ = derive(run_.seed, kNextRun);
     ++run_.place.batches;
     run_.place.rows += batch.rows;
     // Looking costs nothing here. A group waits for the epoch's end, when its ranks on GPUs look too.
     if (group_ == nullptr && trainer_.devices_[0].is_cpu()) {
-      require_finite(*reinterpret_cast<const double*>(run_.sums->data()), "training");
+      require_sound(*reinterpret_cast<const Scores*>(run_.sums->data()));
     }
     return report(Moment::kStep, run_.epoch(), run_.place.batches, train_.count());
   }
@@ -175,9 +191,10 @@ class Trainer::Fit {
       if (!for_each_batch(*validation_, validate)) return false;
     }
 
-    run_.history.reserve(run_.history.size() + 1);
+    // Once the sums are taken, adding them to the history must not fail.
+    if (run_.history.size() == run_.history.capacity()) run_.history.reserve(2 * run_.history.size() + 8);
     const Scores sums = replicas_->end_epoch(validation_.has_value());
-    require_finite(sums[0], "training");
+    require_sound(sums);
     if (validation_) require_finite(sums[2], "validation");
     const auto mean = [](double sum, int64_t rows) { return rows > 0 ? sum / static_cast<double>(rows) : NAN; };
     const bool classifies = options_.loss == LossKind::kCrossEntropy;
@@ -186,6 +203,18 @@ class Trainer::Fit {
                             mean(sums[2], validated.rows), mean(sums[3], classifies ? validated.rows : 0)});
     publish();
     return report(Moment::kEpoch, run_.epoch() - 1, trained.batches, trained.batches);
+  }
+
+  void require_sound(const Scores& sums) {
+    // This comes first: after a loss that is not finite, no step is tried.
+    if (!std::isfinite(sums[1])) {
+      diverged_ = true;
+      fail(Status::kState,
+           "a gradient or an update is no longer finite after {} batches of epoch {}, so the model keeps its last good "
+           "parameters; look for NaN and infinity in the data, scale it down, or lower the learning rate",
+           run_.place.batches, run_.epoch());
+    }
+    require_finite(sums[0], "training");
   }
 
   void require_finite(double loss, const char* name) {
@@ -206,12 +235,18 @@ class Trainer::Fit {
       run_.place = {};
       run_.sums.reset();
     }
-    try {
+    const auto attempt = [](const auto& step) {
+      try {
+        step();
+      } catch (const std::exception&) {  // the first failure is the one to report
+      }
+    };
+    attempt([&] { replicas_->synchronize(); });
+    attempt([&] { replicas_->uncount_skipped_steps(); });
+    attempt([&] {
       edit_.publish(replicas_->network());
       claim_.set_run(std::move(run_));
-      replicas_->synchronize();
-    } catch (const std::exception&) {  // the first failure is the one to report
-    }
+    });
   }
 
   Trainer& trainer_;

@@ -89,11 +89,27 @@ void prepare_optimizer(Network& network, const ops::Optimizer& optimizer, Stream
   }
 }
 
-void step(Network& network, const ops::Optimizer& optimizer, const Tensor* gate, Stream& stream) {
+void step(Network& network, const ops::Optimizer& optimizer, Stream& stream) {
   for (Stage& stage : network.stages) {
     if (stage.has_parameters()) ++stage.state.steps;
     for (const Parameter& parameter : stage.state.parameters) {
-      ops::update(optimizer, stage.state.steps, parameter.value, *parameter.gradient, parameter.moments, gate, stream);
+      ops::update(optimizer, stage.state.steps, parameter.value, *parameter.gradient, parameter.moments, nullptr,
+                  stream);
+    }
+  }
+}
+
+void step_if_finite(Network& network, const ops::Optimizer& optimizer, const Tensor& gate, const Tensor& taken,
+                    Stream& stream) {
+  for (const bool trial : {true, false}) {
+    ops::Gate use{gate, trial, trial ? nullptr : &taken};
+    for (Stage& stage : network.stages) {
+      for (const Parameter& parameter : stage.state.parameters) {
+        ops::update(optimizer, stage.state.steps + 1, parameter.value, *parameter.gradient, parameter.moments, &use,
+                    stream);
+        use.taken = nullptr;
+      }
+      if (!trial && stage.has_parameters()) ++stage.state.steps;
     }
   }
 }

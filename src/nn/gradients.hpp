@@ -23,7 +23,12 @@ void reset_optimizer(Network& network) noexcept;
 // Gives each parameter the moments that the optimiser needs.
 void prepare_optimizer(Network& network, const ops::Optimizer& optimizer, Stream& stream);
 
-// On a prepared network. The gate is ops::update()'s.
-void step(Network& network, const ops::Optimizer& optimizer, const Tensor* gate, Stream& stream);
+// On a prepared network.
+void step(Network& network, const ops::Optimizer& optimizer, Stream& stream);
+
+// The same, for all parameters or none: see ops::Gate. The network counts the step either way, and `taken` only if it
+// was taken.
+void step_if_finite(Network& network, const ops::Optimizer& optimizer, const Tensor& gate, const Tensor& taken,
+                    Stream& stream);
 
 }  // namespace devmat::nn

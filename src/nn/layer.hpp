@@ -39,6 +39,10 @@ struct Parameter {
   Tensor value;
   std::optional<Tensor> gradient = {};
   std::vector<Tensor> moments = {};
+
+  // What a step changes: the value, then the moments.
+  size_t tensor_count() const noexcept { return 1 + moments.size(); }
+  const Tensor& tensor(size_t part) const noexcept { return part == 0 ? value : moments[part - 1]; }
 };
 
 // All that can change in a layer. A copy shares the tensors.
@@ -98,6 +102,9 @@ class Layer : public RefCounted {
   // What the layer before may apply in this one's place, and whether this one can do so for the next.
   virtual Activation activation() const { return Activation::kNone; }
   virtual bool fuses() const { return false; }
+
+  // Whether backward() reads the elements of what forward() keeps, and not only its shape.
+  virtual bool reads_kept() const { return true; }
 
   // In training, `kept` gets what backward() needs.
   virtual Tensor forward(const Tensor& x, const LayerState& state, const Forward& pass,

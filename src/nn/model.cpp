@@ -1,6 +1,7 @@
 #include "nn/model.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "io/text.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 // Models share layers, so no one model's lock would do. It is held only to copy or swap descriptions.
 constinit os::Mutex models_mutex;
+constinit uint64_t appends = 0;  // to any model, since one does not know which others hold it
 
 void require_shallow(int32_t depth) {
   constexpr int32_t kMostDepth = 64;
@@ -25,15 +27,16 @@ void require_free(bool claimed) {
 
 // One parameter under two names would get only one of its two gradients.
 void require_distinct(const Network& network) {
-  const auto& stages = network.stages;
-  for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
-    if (!stage->has_parameters()) continue;
-    const auto first = std::find_if(stages.begin(), stage,
-                                    [&](const Stage& other) { return other.layer.get() == stage->layer.get(); });
-    if (first == stage) continue;
-    fail(Status::kUnsupported, "{} is also {}; a layer that has parameters can stand only once in a model",
-         stage->label(), quote(first->path));
+  std::vector<std::pair<const Layer*, const Stage*>> weighted;
+  weighted.reserve(network.stages.size());
+  for (const Stage& stage : network.stages) {
+    if (stage.has_parameters()) weighted.emplace_back(stage.layer.get(), &stage);
   }
+  std::sort(weighted.begin(), weighted.end());
+  const auto twice = std::ranges::adjacent_find(weighted, [](auto a, auto b) { return a.first == b.first; });
+  if (twice == weighted.end()) return;
+  fail(Status::kUnsupported, "{} is also {}; a layer that has parameters can stand only once in a model",
+       twice[1].second->label(), quote(twice->second->path));
 }
 
 }  // namespace
@@ -73,14 +76,56 @@ void Model::append(std::optional<std::string_view> name, const Ref<Model>& layer
   require_free(claimed_);
   if (layer->contains(*this, 1)) fail(Status::kInvalidArgument, "the layer is or holds the model; append another");
   Child added{name ? std::string(*name) : std::to_string(children_.size()), layer};
-  for (const Child& child : children_) {
-    if (child.name != added.name) continue;
+  if (child_by_name_.contains(added.name)) {
     fail(Status::kInvalidArgument, "the model has a layer {} already; give this one another name", quote(added.name));
   }
-  Flat flat = flatten();
+  Flat flat;
   layer->flatten(added.name, 1, flat);
   require_distinct(flat.network);
+  std::set<const Layer*> weighted;
+  for (const Stage& stage : flat.network.stages) {
+    if (stage.has_parameters()) weighted.insert(stage.layer.get());
+  }
+  if (std::ranges::any_of(weighted, [&](const Layer* other) { return weighted_.contains(other); })) {
+    Flat whole = flatten();
+    layer->flatten(added.name, 1, whole);
+    require_distinct(whole.network);
+  }
+  // Nothing can fail once the name is in.
+  if (children_.size() == children_.capacity()) children_.reserve(2 * children_.size() + 8);
+  child_by_name_.emplace(added.name, children_.size());
   children_.push_back(std::move(added));
+  weighted_.merge(weighted);
+  ++appends;
+}
+
+std::shared_ptr<const std::vector<std::string>> Model::parameter_names() const {
+  const os::Lock lock(models_mutex);
+  if (names_ && names_as_of_ == appends) return names_;
+  std::vector<std::string> names;
+  for (const Flat flat = flatten(); const Stage& stage : flat.network.stages) {
+    for (size_t i = 0; i < stage.layer->parameter_count(); ++i) names.push_back(stage.parameter_name(i));
+  }
+  names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+  names_as_of_ = appends;
+  return names_;
+}
+
+std::optional<std::pair<Stage, size_t>> Model::lend(std::string_view name, size_t part) {
+  const os::Lock lock(models_mutex);
+  Model* model = this;
+  size_t start = 0;
+  for (size_t dot = 0; (dot = name.find('.', start)) != std::string_view::npos; start = dot + 1) {
+    const auto child = model->child_by_name_.find(name.substr(start, dot - start));
+    if (child == model->child_by_name_.end()) return std::nullopt;
+    model = model->children_[child->second].model.get();
+  }
+  for (size_t i = 0; model->layer_ && i < model->layer_->parameter_count(); ++i) {
+    if (name.substr(start) != kParameterNames[i]) continue;
+    model->lent_[i][part] = true;
+    return std::pair(Stage{std::string(name.substr(0, start > 0 ? start - 1 : 0)), model->layer_, model->state_}, i);
+  }
+  return std::nullopt;
 }
 
 int32_t Model::layer_count() const {
@@ -183,6 +228,27 @@ void Model::Edit::commit(std::optional<Device> device) noexcept {
 void Model::Edit::publish(const Network& network) {
   flat_.network = network;
   commit();
+  flat_.network = {};
+}
+
+void Model::Edit::for_each_lent(const Network& network, const std::function<void(size_t, size_t, size_t)>& found) {
+  constexpr int64_t kOwnReferences = 2;  // the model's and the network's
+  std::vector<std::array<size_t, 3>> places;
+  {
+    const os::Lock lock(models_mutex);
+    for (size_t stage = 0; stage < network.stages.size(); ++stage) {
+      const std::vector<Parameter>& parameters = network.stages[stage].state.parameters;
+      for (size_t i = 0; i < parameters.size(); ++i) {
+        for (size_t part = 0; part < parameters[i].tensor_count(); ++part) {
+          bool& lent = flat_.leaves[stage]->lent_[i][part];
+          if (!lent) continue;
+          places.push_back({stage, i, part});
+          lent = parameters[i].tensor(part).buffer().references() > kOwnReferences;
+        }
+      }
+    }
+  }
+  for (const auto& [stage, parameter, part] : places) found(stage, parameter, part);
 }
 
 }  // namespace devmat::nn

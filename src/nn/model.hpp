@@ -1,5 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
 #include <string_view>
 
 #include "nn/network.hpp"
@@ -20,6 +24,11 @@ class Model final : public RefCounted {
   Ref<Model> layer(int32_t index) const;
   std::string describe() const;
   Device device() const;
+
+  std::shared_ptr<const std::vector<std::string>> parameter_names() const;
+  // The stage that has the parameter, and its index there. Notes that a user may now write to that part of it, which is
+  // as for Parameter::tensor().
+  std::optional<std::pair<Stage, size_t>> lend(std::string_view name, size_t part);
 
   Network network() const;
   // network(), checked against `x`. Lazy layers get their size; of threads that race to give it, the first wins.
@@ -43,11 +52,20 @@ class Model final : public RefCounted {
   std::string describe(int32_t depth) const;
 
   const Ref<const Layer> layer_;
-  LayerState state_;  // this and the next three are guarded by one lock for all models
+
+  // One lock for all models guards these.
+  LayerState state_;
   uint64_t revision_ = 0;
   std::vector<Child> children_;
+  std::map<std::string, size_t, std::less<>> child_by_name_;
+  std::set<const Layer*> weighted_;  // the layers with parameters that the children had when they were appended
+  mutable std::shared_ptr<const std::vector<std::string>> names_;
+  mutable uint64_t names_as_of_ = 0;  // the appends to any model until then
+  bool lent_[2][3] = {};              // by parameter and part
   bool claimed_ = false;
-  std::optional<Tensor> gradients_;  // these two belong to the Edit that has claimed the model
+
+  // These belong to the Edit that has claimed the model.
+  std::optional<Tensor> gradients_;
   std::optional<Tape> tape_;
 };
 
@@ -64,8 +82,11 @@ class Model::Edit {
 
   // Makes network() the model's state. The device is what a model without layers then reports.
   void commit(std::optional<Device> device = std::nullopt) noexcept;
-  // The same for a network with the same layers.
+  // The same for a network with the same layers. network() is empty afterwards.
   void publish(const Network& network);
+  // Calls found(stage, parameter, part) for each tensor that a user may have written to since the last time. The
+  // network has been published, and nothing else in the library holds its tensors.
+  void for_each_lent(const Network& network, const std::function<void(size_t, size_t, size_t)>& found);
 
  private:
   void set_claims(bool claimed) noexcept;

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "nn/seeds.hpp"
 #include "ops/checks.hpp"
+#include "ops/copy.hpp"
 #include "ops/layers.hpp"
 
 namespace devmat::nn {
@@ -129,13 +130,28 @@ Tape Network::forward(const Tensor& x, Noise noise, Stream& stream) const {
   return tape;
 }
 
+void Network::isolate(Tape& tape, const Tensor& x, Stream& stream) const {
+  const auto copy = [&](const Tensor& tensor) { return ops::clone(tensor, tensor.device(), &stream); };
+  tape.weights.resize(stages.size());
+  for (size_t i = 0; i < stages.size(); ++i) {
+    std::optional<Tensor>& kept = tape.kept[i];
+    const bool shared = kept && (&kept->buffer() == &x.buffer() || &kept->buffer() == &tape.output.buffer());
+    if (shared && stages[i].layer->reads_kept()) kept = copy(*kept);
+    if (stages[i].has_parameters()) tape.weights[i] = copy(stages[i].state.weight());
+  }
+}
+
 std::optional<Tensor> Network::backward(Tape tape, Tensor upstream, const Backward& pass) const {
   const Stage* first = first_weighted();
   const size_t last = pass.wants_input_gradient ? 0 : first != nullptr ? first - stages.data() : stages.size();
   std::optional<Tensor> gradient = std::move(upstream);
   for (size_t i = stages.size(); i-- > last;) {
     const Backward step{pass.stream, pass.accumulate, pass.wants_input_gradient || i > last};
-    gradient = stages[i].layer->backward(*gradient, tape.kept[i], stages[i].state, step);
+    std::optional<LayerState> earlier;
+    if (!tape.weights.empty() && tape.weights[i]) {
+      earlier.emplace(stages[i].state).parameters[0].value = *std::move(tape.weights[i]);
+    }
+    gradient = stages[i].layer->backward(*gradient, tape.kept[i], earlier ? *earlier : stages[i].state, step);
     tape.kept[i].reset();  // so that the layers before can have its memory
   }
   return gradient;

@@ -21,6 +21,7 @@ struct Tape {
   std::vector<Ref<const Layer>> layers;
   std::vector<std::optional<Tensor>> kept;
   Tensor output;
+  std::vector<std::optional<Tensor>> weights = {};  // by stage, as they were; empty if they cannot have changed
 };
 
 // A model's layers in the order in which they run, with their state at one moment. A copy shares the tensors.
@@ -41,6 +42,8 @@ struct Network {
   // These take an input that has been checked and sized for.
   Tensor predict(const Tensor& x, Stream& stream) const;
   Tape forward(const Tensor& x, Noise noise, Stream& stream) const;
+  // Replaces what users can write to, which is the input, the output and the weights, by copies.
+  void isolate(Tape& tape, const Tensor& x, Stream& stream) const;
   // The parameters must have gradient tensors.
   std::optional<Tensor> backward(Tape tape, Tensor upstream, const Backward& pass) const;
 

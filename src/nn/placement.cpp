@@ -116,10 +116,14 @@ void move_to(Network& network, Device device, std::optional<DType> dtype, Stream
 
 std::vector<Tensor> ready_values(Network& network, std::span<const io::NamedTensor> state, bool cast, Stream* stream) {
   const std::vector<const Tensor*> matched = match(network, state);
-  const auto is_own = [&](const Tensor& tensor) {
-    bool own = false;
-    network.for_each_parameter([&](const Parameter& parameter) { own = own || parameter.value.overlaps(tensor); });
-    return own;
+  std::map<const std::byte*, const std::byte*> starts_by_end;  // of the parameters, which are contiguous
+  network.for_each_parameter([&](const Parameter& parameter) {
+    starts_by_end.emplace(parameter.value.data() + parameter.value.bytes(), parameter.value.data());
+  });
+  const auto may_be_own = [&](const Tensor& tensor) {
+    if (!tensor.contiguous()) return true;
+    const auto next = starts_by_end.upper_bound(tensor.data());
+    return next != starts_by_end.end() && next->second < tensor.data() + tensor.bytes();
   };
   std::vector<Tensor> ready;
   for (Stage& stage : network.stages) {
@@ -130,7 +134,7 @@ std::vector<Tensor> ready_values(Network& network, std::span<const io::NamedTens
       const Tensor& given = *matched[ready.size()];
       require_loadable(given, stage, i, cast);
       const Tensor there = placed(given, on.device(), stage.state.dtype, stream);
-      ready.push_back(is_own(there) ? ops::clone(there, on.device(), &on) : there);
+      ready.push_back(may_be_own(there) ? ops::clone(there, on.device(), &on) : there);
     }
     if (stage.lacks_size()) stage.state = with_size(*stage.layer, stage.state, inputs, on);
   }

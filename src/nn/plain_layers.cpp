@@ -75,6 +75,7 @@ class Dropout final : public Layer {
 class Flatten final : public Layer {
  public:
   std::string describe(const LayerState&) const override { return "Flatten()"; }
+  bool reads_kept() const override { return false; }
 
   Shape output_shape(const Shape& input) const override {
     if (input.size() < 2) {

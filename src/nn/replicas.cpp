@@ -45,7 +45,7 @@ Replicas::Replicas(Network network, dist::Group* group, const Recipe& recipe, co
     replicas_.push_back(
         {replicas_.empty() ? network : blank_copy(network, stream), stream,
          sums ? ops::clone(*sums, device, nullptr) : ops::full({kScoreCount}, 0, DType::kFloat64, device, &stream),
-         Feeder(stream)});
+         ops::full({}, 0, DType::kInt64, device, &stream), Feeder(stream)});
     pack_gradients(replicas_.back().network, stream);
   }
   if (group != nullptr) mirror();
@@ -91,7 +91,7 @@ Shares Replicas::share_out(const Batch& batch) {
 
 void Replicas::train(const Shares& batch, uint64_t seed) {
   for (size_t i = 0; i < replicas_.size(); ++i) {
-    auto& [network, stream, sums, feeder] = replicas_[i];
+    auto& [network, stream, sums, steps_taken, feeder] = replicas_[i];
     const auto& share = batch.shares[i];
     if (!share) {
       ops::fill(*network.gradients, 0, &stream);
@@ -106,11 +106,47 @@ void Replicas::train(const Shares& batch, uint64_t seed) {
     network.backward(std::move(tape), *std::move(scores.gradient), {stream, false, false});
   }
   if (group_ != nullptr) group_->all_reduce(collect([](const Replica& replica) { return *replica.network.gradients; }));
-  for (auto& [network, stream, sums, feeder] : replicas_) {
+  for (auto& [network, stream, sums, steps_taken, feeder] : replicas_) {
     add_to(training_part(sums), spare_part(network), stream);
     if (recipe_.max_norm > 0) clip_gradients(network, recipe_.max_norm, stream);
-    step(network, recipe_.optimizer, &sums, stream);
+    step_if_finite(network, recipe_.optimizer, sums, steps_taken, stream);
   }
+  ++steps_queued_;
+}
+
+bool Replicas::set_optimizer(const ops::Optimizer& optimizer) {
+  if (optimizer == recipe_.optimizer) return false;
+  optimizer.check();
+  for (Replica& replica : replicas_) {
+    Network prepared = replica.network;  // so that a failure leaves no layer with only some of its moments
+    prepare_optimizer(prepared, optimizer, replica.stream);
+    replica.network = std::move(prepared);
+  }
+  recipe_.optimizer = optimizer;
+  return true;
+}
+
+void Replicas::spread(size_t stage, size_t parameter, size_t part) {
+  const auto tensor_of = [&](const Replica& replica) -> const Tensor& {
+    return replica.network.stages[stage].state.parameters[parameter].tensor(part);
+  };
+  for (size_t i = 1; i < replicas_.size(); ++i) ops::copy(tensor_of(replicas_[i]), tensor_of(replicas_[0]), nullptr);
+}
+
+Scores Replicas::read_sums() const {
+  Scores scores{};
+  ops::to_host(sums(), scores.data(), sizeof(scores), nullptr);
+  // The other devices may have met a bad label.
+  for (size_t i = 1; i < replicas_.size(); ++i) replicas_[i].stream.synchronize();
+  return scores;
+}
+
+void Replicas::uncount_skipped_steps() {
+  int64_t taken = 0;
+  ops::to_host(replicas_[0].steps_taken, &taken, sizeof(taken), nullptr);
+  const int64_t skipped = std::exchange(steps_queued_, taken) - taken;
+  for (Stage& stage : replicas_[0].network.stages)
+    stage.state.steps -= std::clamp<int64_t>(skipped, 0, stage.state.steps);
 }
 
 void Replicas::begin_validation() {
@@ -120,7 +156,7 @@ void Replicas::begin_validation() {
 void Replicas::validate(const Shares& batch) {
   for (size_t i = 0; i < replicas_.size(); ++i) {
     if (!batch.shares[i]) continue;
-    const auto& [network, stream, sums, feeder] = replicas_[i];
+    const auto& [network, stream, sums, steps_taken, feeder] = replicas_[i];
     const auto& [x, y] = batch.shares[i]->examples;
     const Tensor rows = ops::score(recipe_.loss, network.predict(x, stream), y, std::nullopt, stream).rows;
     add_to(validation_part(sums), ops::reduce(ReduceOp::kSum, rows, Dims{1}, false, &stream), stream);
@@ -131,10 +167,7 @@ Scores Replicas::end_epoch(bool validated) {
   if (group_ != nullptr && validated) {
     group_->all_reduce(collect([](const Replica& replica) { return validation_part(replica.sums); }));
   }
-  Scores scores{};
-  ops::to_host(sums(), scores.data(), sizeof(scores), nullptr);
-  // The other devices may have met a bad label.
-  for (size_t i = 1; i < replicas_.size(); ++i) replicas_[i].stream.synchronize();
+  const Scores scores = read_sums();
   for (const Replica& replica : replicas_) ops::fill(replica.sums, 0, &replica.stream);
   return scores;
 }

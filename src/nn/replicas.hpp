@@ -43,11 +43,21 @@ class Replicas {
   const Tensor& sums() const noexcept { return replicas_[0].sums; }
 
   Shares share_out(const Batch& batch);
-  // Once the summed loss is not finite, this changes no parameter.
+  // A step that would make a parameter or a moment not finite makes the sum of right answers NaN instead. From then on,
+  // or once the summed loss is not finite, this changes no parameter.
   void train(const Shares& batch, uint64_t seed);
   void begin_validation();
   void validate(const Shares& batch);
 
+  // For the steps from now on. Returns whether that is a change.
+  bool set_optimizer(const ops::Optimizer& optimizer);
+  // Copies one of the first replica's tensors to this process's others: a parameter's value for part 0, or else a
+  // moment.
+  void spread(size_t stage, size_t parameter, size_t part);
+
+  Scores read_sums() const;
+  // Takes the steps that changed nothing out of network()'s counts. It reads back, and only a failure needs it.
+  void uncount_skipped_steps();
   // The epoch's one read-back. The sums then start from 0 again.
   Scores end_epoch(bool validated);
   // Waits for every device, then throws the first failure.
@@ -58,6 +68,7 @@ class Replicas {
     Network network;
     Stream& stream;
     Tensor sums;
+    Tensor steps_taken;
     Feeder feeder;
   };
 
@@ -69,6 +80,7 @@ class Replicas {
   dist::Group* group_;
   Recipe recipe_;
   std::vector<Replica> replicas_;
+  int64_t steps_queued_ = 0;
 };
 
 }  // namespace devmat::nn

@@ -20,7 +20,8 @@ std::vector<Device> choose_devices(int32_t num_gpus) {
 
 }  // namespace
 
-Trainer::Trainer(TrainerOptions options) : options_(std::move(options)), run_{options_.seed} {
+Trainer::Trainer(TrainerOptions options)
+    : options_(std::move(options)), next_seed_(options_.seed), run_{options_.seed} {
   auto& [max_epochs, num_gpus, clip, seed, group] = options_;
   if (max_epochs < 1) fail(Status::kInvalidArgument, "max_epochs is {}; it must be 1 or more", max_epochs);
   if (num_gpus < 0) fail(Status::kInvalidArgument, "num_gpus is {}; it must be 0 or more", num_gpus);
@@ -42,7 +43,9 @@ std::vector<double> Trainer::history(std::string_view key) const {
          kHistoryKeys[1], kHistoryKeys[2], kHistoryKeys[3]);
   }
   std::vector<double> values;
-  for (const Scores& scores : run().history) values.push_back(scores[found - kHistoryKeys]);
+  const os::Lock lock(mutex_);
+  values.reserve(run_.history.size());
+  for (const Scores& scores : run_.history) values.push_back(scores[found - kHistoryKeys]);
   if (std::all_of(values.begin(), values.end(), [](double value) { return std::isnan(value); })) values.clear();
   return values;
 }
@@ -56,6 +59,15 @@ Trainer::Claim::Claim(Trainer& trainer) : trainer_(trainer) {
 void Trainer::Claim::set_run(Run run) noexcept {
   const os::Lock lock(trainer_.mutex_);
   std::swap(trainer_.run_, run);
+}
+
+void Trainer::Claim::advance_run(const Run& run) {
+  std::optional<Tensor> sums = run.sums;  // the old ones are released outside the lock
+  const os::Lock lock(trainer_.mutex_);
+  Run& shown = trainer_.run_;
+  shown.history.insert(shown.history.end(), run.history.begin() + shown.epoch(), run.history.end());
+  shown.place = run.place;
+  shown.sums.swap(sums);
 }
 
 }  // namespace devmat::nn

@@ -31,6 +31,7 @@ struct FitOptions {
   bool shuffle;
   bool resume;
   std::function<bool(const Progress&)> should_stop;  // may be empty
+  std::function<ops::Optimizer()> optimizer_now;     // asked after each call of should_stop, which may change it
 };
 
 // All that a resumed run needs, besides the model.
@@ -39,6 +40,7 @@ struct Run {
   std::vector<Scores> history = {};  // means; NaN for what was not measured
   Place place = {};                  // within the epoch after those
   std::optional<Tensor> sums = {};   // over that much of it
+  int64_t epoch_rows = 0;            // in all of it; 0 if that is not known
 
   int32_t epoch() const noexcept { return static_cast<int32_t>(history.size()); }
 };
@@ -64,6 +66,7 @@ class Trainer {
   TrainerOptions options_;  // its group is null for a single rank
   std::vector<Device> devices_;
   std::atomic<bool> claimed_{false};
+  uint64_t next_seed_;  // of the next run that starts afresh; it belongs to the call that has the claim
   mutable os::Mutex mutex_;
   Run run_;  // written under mutex_, and only by the call that has the claim
 };
@@ -77,6 +80,8 @@ class Trainer::Claim {
   Claim& operator=(const Claim&) = delete;
 
   void set_run(Run run) noexcept;
+  // The same for a later state of the run that was last set. Only the new part of its history is copied.
+  void advance_run(const Run& run);
 
  private:
   Trainer& trainer_;

@@ -83,7 +83,7 @@ void Optimizer::check() const {
 }
 
 void update(const Optimizer& optimizer, int64_t step, const Tensor& value, const Tensor& gradient,
-            std::span<const Tensor> moments, const Tensor* gate, Stream& stream) {
+            std::span<const Tensor> moments, const Gate* gate, Stream& stream) {
   require_trainable(value.dtype(), "the parameter");
   const Tensor& first = !moments.empty() ? moments.front() : value;
   const Tensor& second = moments.size() > 1 ? moments.back() : value;
@@ -93,13 +93,16 @@ void update(const Optimizer& optimizer, int64_t step, const Tensor& value, const
       fail(Status::kInternal, "the optimiser's state does not match a parameter of shape {}", value.shape());
     }
   }
+  const Tensor* taken = gate != nullptr ? gate->taken : nullptr;
   Update command{value.data(),
                  gradient.data(),
                  !moments.empty() ? first.data() : nullptr,
                  moments.size() > 1 ? second.data() : nullptr,
-                 gate != nullptr ? reinterpret_cast<const double*>(gate->data()) : nullptr,
+                 gate != nullptr ? reinterpret_cast<double*>(gate->state.data()) : nullptr,
+                 taken != nullptr ? reinterpret_cast<int64_t*>(taken->data()) : nullptr,
                  value.size(),
                  value.dtype(),
+                 gate != nullptr && gate->trial,
                  1,
                  optimizer.weight_decay,
                  optimizer.learning_rate,
@@ -115,8 +118,9 @@ void update(const Optimizer& optimizer, int64_t step, const Tensor& value, const
   if (optimizer.kind == OptimizerKind::kAdamW) {
     command.shrink = 1 - optimizer.learning_rate * std::exchange(command.decay, 0);
   }
-  stream.submit(command, {value.write(), first.write(), second.write(), gradient.read(),
-                          gate != nullptr ? gate->read() : gradient.read()});
+  stream.submit(command,
+                {value.write(), first.write(), second.write(), gradient.read(),
+                 (gate != nullptr ? gate->state : value).write(), (taken != nullptr ? *taken : value).write()});
 }
 
 }  // namespace devmat::ops

@@ -43,11 +43,19 @@ struct Optimizer {
   void check() const;
   // How many tensors of state each parameter needs.
   size_t moments() const noexcept { return kind != OptimizerKind::kSgd ? 2 : momentum != 0 ? 1 : 0; }
+
+  bool operator==(const Optimizer&) const = default;
 };
 
-// Step number `step`, from 1, on contiguous tensors. If there is a gate, a float64 tensor, nothing changes unless its
-// first element is finite.
+// Keeps a bad step from being taken, with no read-back.
+struct Gate {
+  const Tensor& state;  // float64: nothing changes unless its first two elements are finite
+  bool trial;           // change nothing, but make the second NaN if the step would leave a value that is not finite
+  const Tensor* taken;  // if not null, an int64 that counts the step if it is taken
+};
+
+// Step number `step`, from 1, on contiguous tensors. The gate may be null.
 void update(const Optimizer& optimizer, int64_t step, const Tensor& value, const Tensor& gradient,
-            std::span<const Tensor> moments, const Tensor* gate, Stream& stream);
+            std::span<const Tensor> moments, const Gate* gate, Stream& stream);
 
 }  // namespace devmat::ops

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <set>
 
 #include "cuda_double/control.hpp"
 #include "support/files.hpp"
@@ -249,6 +250,142 @@ TEST_P(Fit, ABadLossOrLabelStopsTheRunBeforeItSpoilsTheModel) {
   EXPECT_EQ(outcome(net, {}), two_steps);
 }
 
+TEST_P(Fit, AStepThatIsNotFiniteIsAnErrorAndIsNotTakenThoughTheLossIsFinite) {
+  std::vector<std::vector<Device>> groups = {{device()}};
+  if (device().is_gpu() && other_device().is_gpu()) groups.push_back({device(), other_device()});
+  const auto saturating = [] { return Sequential({Flatten(), Linear(4, 6), Tanh(), Linear(6, 3)}).initialize(2); };
+  for (const std::vector<Device>& devices : groups) {
+    for (const double clip : {0, 1}) {
+      for (const int64_t bad_batch : {2, 4}) {  // in the middle, and the last
+        const auto make = [&] { return Trainer({.gradient_clip_val = clip, .group = Group(devices)}); };
+        FitOptions settings = options();
+        settings.shuffle = false;
+        settings.progress = stop_at(DEVMAT_PROGRESS_STEP, 0, bad_batch);
+        const Model good = saturating();
+        make().fit(good, settings);
+        settings.train.tensors.x.select(0, 5 * bad_batch).select(0, 0).select(0, 0).fill(HUGE_VAL);
+        for (const int64_t last_step : {bad_batch + 1, int64_t{0}}) {  // stopped just after it, or never
+          settings.progress = stop_at(DEVMAT_PROGRESS_STEP, 0, last_step);
+          const Model net = saturating();
+          const Trainer failing = make();
+          EXPECT_FAILS(failing.fit(net, settings), DEVMAT_ERROR_STATE, "gradient", "no longer finite");
+          EXPECT_EQ(outcome(net, {}), outcome(good, {}));
+          const ScratchFolder folder;
+          failing.save(net, folder / "run");
+          EXPECT_EQ(File(folder / "run").metadata().at("optimizer.1.weight.steps"), std::to_string(bad_batch));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Fit, AnUpdateThatOverflowsIsNotTaken) {
+  for (const devmat_optimizer& optimizer : {optim::SGD(1e30), optim::SGD(1e30, 0.9), optim::Adam(0.1)}) {
+    const Model net = Sequential({Linear(1, 1), Linear(1, 1)}).initialize(1);
+    const Values before = outcome(net, {});
+    const Data data{full(1e15, {1, 1}), zeros({1, 1})};
+    EXPECT_FAILS(Trainer({.group = Group({device()})}).fit(net, {data, {}, 1, Loss::mse, optimizer}),
+                 DEVMAT_ERROR_STATE, "update", "no longer finite");
+    EXPECT_EQ(outcome(net, {}), before);
+  }
+}
+
+TEST_P(Fit, EachFitOfATrainerHasNewMasksAndANewOrderWhichTheSeedRepeats) {
+  for (const bool shuffle : {false, true}) {
+    FitOptions settings = options();
+    settings.shuffle = shuffle;
+    const auto three_fits = [&] {
+      const Trainer one = trainer(1);
+      std::vector<Values> outcomes(3);
+      for (Values& values : outcomes) values = outcome_of(one, settings, model(shuffle ? 0 : 0.25));
+      return outcomes;
+    };
+    const std::vector<Values> outcomes = three_fits();
+    EXPECT_EQ(std::set(outcomes.begin(), outcomes.end()).size(), 3U);
+    EXPECT_EQ(three_fits(), outcomes);
+  }
+}
+
+TEST_P(Fit, DataThatCannotFinishTheEpochIsRefusedOnResuming) {
+  const ScratchFolder folder;
+  const Model net = model();
+  const Trainer first = trainer(1);
+  FitOptions settings = options();
+  settings.progress = stop_at(DEVMAT_PROGRESS_STEP, 0, 3);
+  first.fit(net, settings);
+  first.save(net, folder / "run");
+  const Trainer second = trainer(1);
+  second.load(net, folder / "run");
+  settings.progress = {};
+  settings.resume = true;
+  for (const int64_t rows : {10, 15, 18, 30}) {
+    settings.train = examples(rows);
+    EXPECT_FAILS(second.fit(net, settings), DEVMAT_ERROR_INVALID_ARGUMENT, "15 rows of 21", std::to_string(rows));
+  }
+  settings.train = from_callback(examples(10), cpu());
+  EXPECT_FAILS(second.fit(net, settings), DEVMAT_ERROR_INVALID_ARGUMENT, "3 batches", "fewer");
+  EXPECT_TRUE(second.history().train_loss.empty());
+  settings.train = examples(kRows);
+  EXPECT_EQ(outcome_of(second, settings, net), outcome_of(trainer(1), options()));
+
+  settings = options();
+  settings.train = from_callback(settings.train, cpu());
+  settings.progress = stop_at(DEVMAT_PROGRESS_STEP, 0, 5);
+  first.fit(net, settings);
+  settings.resume = true;
+  EXPECT_EQ(first.fit(net, settings).train_loss.size(), 1U);  // it had stopped just after the last batch
+}
+
+TEST_P(Fit, ACallbackMayChangeTheOptimiser) {
+  FitOptions settings = options();
+  settings.validation.reset();
+  const Model expected = model();
+  trainer(1).fit(expected, settings);
+  settings.progress = [&](const devmat_progress& now) {
+    if (now.event == DEVMAT_PROGRESS_EPOCH) settings.optimizer = optim::SGD(0, 0.5);
+    return false;
+  };
+  const Model net = model();
+  trainer(2).fit(net, settings);
+  EXPECT_EQ(outcome(net, {}), outcome(expected, {}));
+}
+
+TEST_P(Fit, WhatACallbackWritesReachesBothGpus) {
+  if (!device().is_gpu() || !other_device().is_gpu()) GTEST_SKIP() << "needs two GPUs";
+  const auto meddled = [&](const std::vector<Device>& devices) {
+    const Model net = model().to(devices[0]);
+    const Tensor held = net.parameter("5.weight");
+    FitOptions settings = options();
+    const Data data = from_callback(settings.train, cpu());
+    settings.train = Data([&](int32_t epoch, int64_t index) {
+      if (epoch == 1 && index == 0) net.parameter("1.bias").fill(0.5);
+      return data.source(epoch, index);
+    });
+    settings.progress = [&](const devmat_progress& now) {
+      if (now.done == 2) held.select(0, 1).fill(0.25);
+      if (now.done == 3) net.parameter("4.weight", DEVMAT_PARAMETER_FIRST_MOMENT).fill(0.1);
+      if (now.done == 5) net.parameter("5.bias").select(0, 0).fill(1);
+      return false;
+    };
+    return outcome_of(trainer(2, devices), settings, net);
+  };
+  EXPECT_TRUE(all_close(meddled({device(), other_device()}), meddled({cpu()}), 1e-4, 1e-5));
+
+  // A parameter that no one holds any longer is not copied at each step.
+  const auto transfers = [&](bool look) {
+    const Model net = model();
+    FitOptions settings = options();
+    settings.progress = [&](const devmat_progress& now) {
+      if (look && now.event == DEVMAT_PROGRESS_STEP && now.done == 1) net.parameter("5.weight");
+      return false;
+    };
+    other_device().reset_statistics();
+    trainer(1, {device(), other_device()}).fit(net, settings);
+    return other_device().get_int("transfers_in");
+  };
+  EXPECT_EQ(transfers(true), transfers(false) + 1);
+}
+
 TEST_P(Fit, BadDataIsRefusedBeforeTheModelMoves) {
   const Model net = model();
   const auto fit = [&](const Data& train, int64_t batch_size = 5) { trainer(1).fit(net, {train, {}, batch_size}); };
@@ -315,6 +452,35 @@ TEST_P(Fit, ACheckpointOfVersion1StillResumes) {
   FitOptions settings = options();
   settings.resume = true;
   EXPECT_TRUE(all_close(outcome_of(resumed, settings, net), outcome_of(trainer(3, {cpu()}), options()), 1e-4, 1e-5));
+}
+
+// Version 0.1.0 wrote both files: a checkpoint from step 3 of the second epoch, and the data with what resuming gave.
+TEST_P(Fit, AReleasedCheckpointOpensWholeAndResumesAsItDid) {
+  const std::string path = DEVMAT_TEST_DATA "/checkpoint-0.1.0.safetensors";
+  const NamedTensors then = File(DEVMAT_TEST_DATA "/checkpoint-0.1.0-resumed.safetensors").load_all();
+  const Model net = model().to(device(), DType::float64);
+  const Trainer resumed({.max_epochs = 3, .gradient_clip_val = 0.5, .seed = 99, .group = Group({device()})});
+  resumed.load(net, path);
+
+  const ScratchFolder folder;
+  resumed.save(net, folder / "again");
+  EXPECT_EQ(File(folder / "again").metadata(), File(path).metadata());
+  const NamedTensors again = File(folder / "again").load_all();
+  EXPECT_EQ(again.size(), File(path).load_all().size());
+  for (const auto& [name, tensor] : File(path).load_all()) {
+    EXPECT_TRUE(all_close(values_of(again.at(name)), values_of(tensor), 0)) << name;
+  }
+
+  FitOptions settings = options();
+  settings.resume = true;
+  settings.validation.reset();
+  settings.train = {then.at("x").slice(0, 0, 14), then.at("y").slice(0, 0, 14)};
+  EXPECT_FAILS(resumed.fit(net, settings), DEVMAT_ERROR_INVALID_ARGUMENT, "15 rows", "14 rows");
+  settings.train = {then.at("x"), then.at("y")};
+  EXPECT_TRUE(all_close(resumed.fit(net, settings).train_loss, values_of(then.at("train_loss")), 1e-10));
+  for (const auto& [name, tensor] : net.state_dict()) {
+    EXPECT_TRUE(all_close(values_of(tensor), values_of(then.at(name)), 1e-10, 1e-12)) << name;
+  }
 }
 
 TEST_P(Fit, ANewerOrDamagedCheckpointIsRefusedAndChangesNothing) {

@@ -273,5 +273,27 @@ TEST_P(Training, CallsOutOfOrderOrWithBadArgumentsAreRefused) {
   EXPECT_FAILS(loss(Loss::cross_entropy, iota({4, 3}), iota({3}, DType::int8)), DEVMAT_ERROR_SHAPE, "(4, 3)", "(3,)");
 }
 
+DEVMAT_SUITE(Tape);
+
+TEST_P(Tape, WritesBetweenForwardAndBackwardLeaveTheGradientsRight) {
+  const auto gradients = [](const nn::Model& net, bool overwrite) {
+    const Tensor x = make({0.5, -1, 2, 0.25}, {2, 2});
+    const Tensor out = net.to(device()).initialize(1).forward(x, 0);
+    if (overwrite) {
+      for (const Tensor& tensor : {x, out}) tensor.fill(-3);
+      for (const auto& [name, tensor] : net.state_dict()) tensor.fill(7);
+    }
+    std::vector<Values> all = {values_of(net.backward_to_input(make({1, 2, 3, 5}, {2, 2})))};
+    for (const auto& [name, tensor] : net.state_dict()) all.push_back(values_of(net.gradient(name)));
+    return all;
+  };
+  for (const nn::Model& layer :
+       {nn::Sigmoid(), nn::Tanh(), nn::ReLU(), nn::GELU(), nn::LayerNorm(2), nn::Linear(2, 2)}) {
+    for (const nn::Model& net : {layer, nn::Sequential({nn::Flatten(), nn::Linear(2, 2), layer, nn::Flatten()})}) {
+      EXPECT_EQ(gradients(net, true), gradients(net, false)) << net.str();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace devmat::test
