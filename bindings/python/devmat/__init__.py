@@ -75,6 +75,7 @@ from devmat._core import (
     try_gpu as try_gpu,
     where as where,
 )
+from devmat._seeds import manual_seed as manual_seed
 from devmat.creation import (
     arange as arange,
     asarray as asarray,
@@ -84,7 +85,6 @@ from devmat.creation import (
     eye as eye,
     from_dlpack as from_dlpack,
     full as full,
-    manual_seed as manual_seed,
     ones as ones,
     ones_like as ones_like,
     rand as rand,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal, TypeVar, overload
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Literal, TypeVar, overload
 
-from devmat import _convert, _core, creation
+from devmat import _convert, _core, _seeds, creation
 from devmat._core import Device, DType, Tensor
-from devmat.errors import InvalidArgumentError, StateError
+from devmat.errors import InvalidArgumentError, StateError, UnsupportedError
 from devmat.typing import DeviceLike, DTypeLike, Operand
 
 Initializer = Literal["default", "xavier", "kaiming"]
@@ -17,6 +17,19 @@ _INITIALIZERS = {
     "default": _core.INITIALIZER_DEFAULT,
     "xavier": _core.INITIALIZER_XAVIER,
     "kaiming": _core.INITIALIZER_KAIMING,
+}
+
+_REBUILD = "build a new model with the layers that you want, and give it this one's state_dict()"
+# Settings that PyTorch's layers, or the constructors here, have. Setting one on a layer of devmat.nn would do nothing.
+_CURES = {
+    "training": "calling a model predicts, and .forward() and Trainer.fit() train",
+    "requires_grad": "all parameters are trained",
+    "dtype": "use .to(dtype=...)",
+    **dict.fromkeys(["initializer", "seed"], "use .initialize()"),
+    **dict.fromkeys(
+        ["weight", "bias", "in_features", "out_features", "size", "normalized_shape", "elementwise_affine"], _REBUILD
+    ),
+    **dict.fromkeys(["p", "probability", "eps", "epsilon", "approximate", "inplace", "start_dim", "end_dim"], _REBUILD),
 }
 
 
@@ -36,6 +49,8 @@ class Module:
     To train it, use devmat.Trainer, or forward(), backward() and an optimiser's step().
     """
 
+    _fixed: ClassVar[tuple[str, ...]] = ()  # the properties that give the constructor's settings
+
     def __init__(self, kind: int, device: DeviceLike | None = None, **options: Any) -> None:
         self._options = {"kind": kind, **options}
         self._model = _core.Model(device=device, **self._options)
@@ -45,6 +60,15 @@ class Module:
 
     def __repr__(self) -> str:
         return self._model.format()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self._fixed:
+            # A subclass may note its arguments under these names.
+            if "_model" not in vars(self) or value == getattr(self, name):
+                return
+        elif name not in _CURES or type(self).__module__ != "devmat.nn" or hasattr(type(self), name):
+            return super().__setattr__(name, value)
+        raise UnsupportedError(f"{name} cannot be set on a {type(self).__name__}; {_CURES[name]}")
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the parameters, but no gradients and no optimiser state."""
@@ -75,7 +99,10 @@ class Module:
 
     def initialize(self: _Self, initializer: Initializer = "default", seed: int | None = None) -> _Self:
         """Draw all parameters anew, in place. The default is PyTorch's. Returns self."""
-        self._model.initialize(initializer_code(initializer), creation.model_seed(seed))
+        code, seed = initializer_code(initializer), _seeds.model_seed(seed)
+        self._model.initialize(code, seed)
+        for index, layer in enumerate(self._weighted()):  # for copies of lazy layers, which are yet to draw
+            layer._options = layer._options | {"initializer": code, "seed": _seeds.derive(seed, index)}
         return self
 
     def state_dict(self) -> dict[str, Tensor]:
@@ -106,7 +133,7 @@ class Module:
 
     def forward(self, x: Operand, seed: int | None = None) -> Tensor:
         """The training pass: Dropout is on, and the model keeps what backward() needs."""
-        return self._model.forward(self._input(x), creation.model_seed(seed))
+        return self._model.forward(self._input(x), _seeds.model_seed(seed))
 
     @overload
     def backward(self, gradient: Tensor, *, accumulate: bool = ..., to_input: Literal[False] = ...) -> None: ...
@@ -122,6 +149,10 @@ class Module:
     def clip_gradients(self, max_norm: float) -> Tensor:
         """Scale the gradients so that their norm together is at most `max_norm`. Returns the norm that they had."""
         return self._model.clip_gradients(max_norm)
+
+    def _weighted(self) -> Iterator[Module]:
+        """The layers that have parameters, in order."""
+        return iter(())
 
     def _note_dtype(self, dtype: DType) -> None:
         """For copies: a lazy layer has no parameter that could tell."""

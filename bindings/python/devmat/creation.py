@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from _thread import allocate_lock
-
-from devmat import _convert, _core
+from devmat import _convert, _core, _seeds
 from devmat._core import Tensor
 from devmat.errors import InvalidArgumentError
 
@@ -16,7 +13,6 @@ if TYPE_CHECKING:
     from devmat.typing import DeviceLike, DTypeLike, Ints, Operand
 
 _EXACT_IN_A_DOUBLE = 2**53
-_FAR_APART = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, whose multiples stay clear of small seeds
 
 
 def _or_float32(dtype: DTypeLike | None) -> DTypeLike:
@@ -134,43 +130,6 @@ def eye(
     return result
 
 
-class _Sequences:
-    """What calls without a seed take their turns from: random numbers, and the seeds of models."""
-
-    def __init__(self, numbers: int, models: int) -> None:
-        self.seeds = {"numbers": numbers % 2**64, "models": models % 2**64}
-        self.offsets = dict.fromkeys(self.seeds, 0)
-        self.lock = allocate_lock()
-
-    def take(self, sequence: str, count: int) -> tuple[int, int]:
-        with self.lock:
-            self.offsets[sequence] += count
-            return self.seeds[sequence], self.offsets[sequence] - count
-
-
-_sequences = _Sequences(numbers=int.from_bytes(os.urandom(8), "little"), models=0)
-os.register_at_fork(after_in_child=lambda: setattr(_sequences, "lock", allocate_lock()))
-
-
-def manual_seed(seed: int) -> None:
-    """Restart the sequences that rand(), randn(), new layers and Dropout use when they get no seed."""
-    global _sequences
-    _sequences = _Sequences(seed.__index__(), seed.__index__())
-
-
-def model_seed(seed: int | None) -> int:
-    if seed is not None:
-        return seed.__index__() % 2**64
-    first, turn = _sequences.take("models", 1)
-    return (first + (turn + 1) * _FAR_APART) % 2**64
-
-
-def _position(result: Tensor, seed: int | None, offset: int) -> tuple[int, int]:
-    if seed is None and offset:
-        raise InvalidArgumentError(f"offset is {offset}, but there is no seed whose sequence it could count in")
-    return _sequences.take("numbers", result.size) if seed is None else (seed.__index__() % 2**64, offset)
-
-
 def rand(
     *shape: Ints,
     low: float = 0.0,
@@ -182,7 +141,7 @@ def rand(
 ) -> Tensor:
     """Uniform numbers in [low, high), from number `offset` of the seed's sequence: the same bits on every device."""
     result = _new(shape, dtype, device)
-    _core.fill_uniform(result, low, high, *_position(result, seed, offset))
+    _core.fill_uniform(result, low, high, *_seeds.position(result, seed, offset))
     return result
 
 
@@ -197,5 +156,5 @@ def randn(
 ) -> Tensor:
     """Normal numbers, from number `offset` of the seed's sequence. Devices agree within rounding."""
     result = _new(shape, dtype, device)
-    _core.fill_normal(result, mean, std, *_position(result, seed, offset))
+    _core.fill_normal(result, mean, std, *_seeds.position(result, seed, offset))
     return result

@@ -11,8 +11,8 @@ from typing import Any, Literal, overload
 from devmat import _convert, _core
 from devmat._core import DType, Tensor
 from devmat._module import Initializer as Initializer, Module as Module, code_of, initializer_code
-from devmat.creation import model_seed
-from devmat.errors import InvalidArgumentError, NotFoundError, OutOfRangeError, UnsupportedError
+from devmat._seeds import model_seed
+from devmat.errors import InvalidArgumentError, NotFoundError, OutOfRangeError, StateError, UnsupportedError
 from devmat.typing import DeviceLike, DTypeLike, Operand
 
 Loss = Literal["cross_entropy", "mse"]
@@ -24,6 +24,7 @@ class Sequential(Module):
     def __init__(self, *layers: Module | Mapping[str, Module], **named: Module) -> None:
         super().__init__(_core.LAYER_SEQUENTIAL)
         self._layers: dict[str, Module] = {}
+        self._order: list[Module] = []
         for part in (*layers, named):
             for name, layer in part.items() if isinstance(part, Mapping) else [(None, part)]:
                 self.append(layer, name)
@@ -35,6 +36,7 @@ class Sequential(Module):
         name = str(len(self)) if name is None else name
         self._model.append(name, layer._model)
         self._layers[name] = layer
+        self._order.append(layer)
         return self
 
     def __len__(self) -> int:
@@ -58,7 +60,7 @@ class Sequential(Module):
             return self._layers[key]
         if not -len(self) <= key < len(self):
             raise OutOfRangeError(f"index {key} is out of range for {len(self)} layers")
-        return list(self)[key]
+        return self._order[key]
 
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_layers", ()):
@@ -66,17 +68,23 @@ class Sequential(Module):
         raise AttributeError(f"Sequential has no attribute or layer {name!r}")
 
     def __setattr__(self, name: str, value: object) -> None:
-        if isinstance(value, Module):
+        if isinstance(value, Module) or name in vars(self).get("_layers", ()):
             raise UnsupportedError(f"a layer cannot be set as {name!r}; use .append(), or build a new Sequential")
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_model": (self.device.index, {})}  # the layers hold the parameters
+        state = {name: value for name, value in vars(self).items() if name != "_order"}
+        return state | {"_model": (self.device.index, {})}  # the layers hold the parameters
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        for name, layer in self._layers.items():
-            self._model.append(name, layer._model)
+        layers, self._layers, self._order = self._layers, {}, []
+        for name, layer in layers.items():
+            Sequential.append(self, layer, name)
+
+    def _weighted(self) -> Iterator[Module]:
+        for layer in self._order:
+            yield from layer._weighted()
 
     def _note_dtype(self, dtype: DType) -> None:
         for layer in self:
@@ -102,8 +110,28 @@ class _Affine(Module):
     def bias(self, value: Operand) -> None:
         self._model.parameter("bias", _core.PARAMETER_VALUE).assign(value)
 
+    def _weighted(self) -> Iterator[Module]:
+        yield self
 
-class Linear(_Affine):
+
+class _Dense(_Affine):
+    _fixed = ("in_features", "out_features")
+
+    @property
+    def in_features(self) -> int:
+        """0 in a lazy layer that has no size yet."""
+        try:
+            return self.weight.shape[1]
+        except StateError:
+            return 0
+
+    @property
+    def out_features(self) -> int:
+        """The last size of the result."""
+        return int(self._options["outputs"])
+
+
+class Linear(_Dense):
     """x @ weight.T + bias, over the last axis. `weight` is (out_features, in_features)."""
 
     def __init__(
@@ -122,7 +150,7 @@ class Linear(_Affine):
         super().__init__(_core.LAYER_LINEAR, device, dtype=dtype, bias=bias, **sizes, **draw)
 
 
-class LazyLinear(_Affine):
+class LazyLinear(_Dense):
     """A Linear that takes its input size from the first batch or loaded state. It may be moved before then."""
 
     def __init__(
@@ -142,6 +170,8 @@ class LazyLinear(_Affine):
 class LayerNorm(_Affine):
     """Gives the last axis a mean of 0 and a variance of 1, then scales by `weight` and adds `bias`."""
 
+    _fixed = ("eps",)
+
     def __init__(
         self,
         size: int,
@@ -155,6 +185,11 @@ class LayerNorm(_Affine):
             raise InvalidArgumentError(f"eps is {eps}; it must be above 0")
         super().__init__(_core.LAYER_LAYER_NORM, device, dtype=dtype, bias=bias, inputs=size, epsilon=eps)
 
+    @property
+    def eps(self) -> float:
+        """What is added to the variance."""
+        return float(self._options["epsilon"])
+
 
 class ReLU(Module):
     """max(x, 0)."""
@@ -166,8 +201,15 @@ class ReLU(Module):
 class GELU(Module):
     """x times the normal distribution function of x: exact, or approximated with tanh."""
 
+    _fixed = ("approximate",)
+
     def __init__(self, approximate: Literal["none", "tanh"] = "none") -> None:
         super().__init__(code_of("approximate", approximate, {"none": _core.LAYER_GELU, "tanh": _core.LAYER_GELU_TANH}))
+
+    @property
+    def approximate(self) -> str:
+        """The constructor's argument."""
+        return "tanh" if self._options["kind"] == _core.LAYER_GELU_TANH else "none"
 
 
 class Tanh(Module):
@@ -187,8 +229,15 @@ class Sigmoid(Module):
 class Dropout(Module):
     """In training, zeroes each element with probability `p`, and scales up the others. A prediction skips it."""
 
+    _fixed = ("p",)
+
     def __init__(self, p: float = 0.5) -> None:
         super().__init__(_core.LAYER_DROPOUT, probability=p)
+
+    @property
+    def p(self) -> float:
+        """The probability that an element is zeroed."""
+        return float(self._options["probability"])
 
 
 class Flatten(Module):

@@ -1,18 +1,26 @@
 """Optimisers, with PyTorch's formulas and defaults.
 
-An optimiser holds only settings, which may change between steps. Its state belongs to the model, and moves with it.
+An optimiser holds only settings, which may change between steps, also in a callback of a fit.
+Its state belongs to the model, and moves with it.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import ClassVar
 
 from devmat import _core
 from devmat._module import Module
+from devmat.errors import UnsupportedError
 
 
+@dataclass(eq=False, repr=False)
 class Optimizer(ABC):
     """What SGD, Adam and AdamW share."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if type(self).__module__ == __name__ and name not in (names := [field.name for field in fields(self)]):
+            raise UnsupportedError(f"{type(self).__name__} has no setting {name!r}; it has {', '.join(names)}")
+        super().__setattr__(name, value)
 
     def step(self, model: Module) -> None:
         """Update the model's parameters in place, from the gradients of its last backward()."""

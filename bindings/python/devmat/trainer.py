@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from devmat import _convert, _core
 from devmat._core import Device, Tensor
 from devmat._progress_bar import ProgressBar, on_a_terminal
-from devmat.errors import InvalidArgumentError
+from devmat.errors import InvalidArgumentError, UnsupportedError
 from devmat.files import encoded_path
 from devmat.group import Group
 from devmat.history import History
@@ -40,12 +40,20 @@ class _Batches:
         self._make = make
         self._next: tuple[int, int] | None = None
         self._iterator: Iterator[Any] = iter(())
+        self._last_skipped: dict[tuple[int, int], Any] = {}
 
     def __call__(self, epoch: int, index: int) -> tuple[Tensor, Tensor] | None:
-        if (epoch, index) != self._next:  # a new epoch, or the middle of one that is resumed
-            self._iterator = islice(self._make(), index, None)
-        self._next = epoch, index + 1
-        batch = next(self._iterator, _END)
+        if (epoch, index) in self._last_skipped:
+            batch = self._last_skipped.pop((epoch, index))
+        else:
+            skipped = _END
+            if (epoch, index) != self._next:  # a new epoch, or the middle of one that is resumed
+                self._iterator = iter(self._make())
+                skipped = next(islice(self._iterator, index - 1, None), _END) if index else _END
+            self._next = epoch, index + 1
+            batch = next(self._iterator, _END)
+            if batch is _END and skipped is not _END:  # it is asked for next, and an iterator cannot start again
+                self._last_skipped = {(epoch, index - 1): skipped}
         if batch is _END:
             return None
         if not isinstance(batch, tuple | list) or len(batch) != 2:
@@ -77,7 +85,7 @@ class Trainer:
 
     On several GPUs the model is mirrored, and each batch is split. A `group` takes the place of `num_gpus`, and may
     span processes, which must all make the same calls with the same data. `gradient_clip_val` bounds the gradients'
-    global norm, unless it is 0. `seed` is for shuffling and Dropout.
+    global norm, unless it is 0. `seed` is for shuffling and Dropout, which go on anew from one fit to the next.
     """
 
     def __init__(
@@ -93,6 +101,11 @@ class Trainer:
         )
         self._max_epochs = max_epochs
         self._is_first = group is None or group.rank == 0
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if type(self) is Trainer and name in ("max_epochs", "num_gpus", "gradient_clip_val", "seed", "group"):
+            raise UnsupportedError(f"{name} cannot be set; make a new Trainer, and use .save() and .load() to go on")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"Trainer(max_epochs={self._max_epochs}, devices={[str(device) for device in self.devices]})"
@@ -129,8 +142,9 @@ class Trainer:
         epoch, whose batches are taken as they come.
 
         With `resume`, the run goes on from where the last fit stopped, or from the checkpoint that was loaded. A
-        callback stops the run by returning True; it may predict with the model and save a checkpoint. Ctrl-C stops
-        it within a step. By default, progress is shown if stderr is a terminal.
+        callback stops the run by returning True; it may predict, write to parameters, change the optimizer's settings
+        and save a checkpoint. Ctrl-C stops the run within a step. By default, progress is shown if stderr is a
+        terminal.
         """
         if not isinstance(model, Module) or not isinstance(optimizer, Optimizer):
             raise TypeError(
@@ -144,13 +158,13 @@ class Trainer:
             length = 0
             with contextlib.suppress(TypeError):  # PyTorch's loaders may have a __len__ and no length
                 length = len(train) if isinstance(train, Sized) else 0
-            bar = ProgressBar(", ".join(map(str, self.devices)), self._max_epochs, length)
+            bar = ProgressBar(", ".join(map(str, self.devices)), self._max_epochs, length, lambda: self.history)
 
         def report(event: int, epoch: int, done: int, batches: int) -> bool:
             if bar and event == _core.PROGRESS_STEP:
                 bar.step(epoch, done, batches)
             elif bar and event == _core.PROGRESS_EPOCH:
-                bar.end_epoch(epoch, self.history)
+                bar.end_epoch(epoch)
             callback = {_core.PROGRESS_STEP: on_step, _core.PROGRESS_EPOCH: on_epoch}.get(event)
             return callback is not None and bool(callback(Progress(epoch, done, batches)))
 

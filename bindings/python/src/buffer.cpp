@@ -103,6 +103,7 @@ void describe(const Tensor& tensor, Py_buffer& view, int flags) {
 }  // namespace
 
 std::pair<void*, bool> access_for_export(const Tensor& tensor) {
+  refuse_export_if_recording(tensor);
   const Call call(tensor.get());
   devmat_stream* stream = tensor.device() == kCpu ? nullptr : call.stream();
   void* data = nullptr;

@@ -1,7 +1,5 @@
 #include "common.hpp"
 
-#include <unistd.h>
-
 #include <cstdarg>
 #include <cstring>
 
@@ -26,7 +24,10 @@ void fail(devmat_status status, const char* format, ...) {
   nb::raise_python_error();
 }
 
-nb::object python_function(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
+PythonFunction python_function(const char* module, const char* name) {
+  const nb::object imported = owned(surviving_exit([=] { return PyImport_ImportModule(module); }));
+  return PythonFunction(nb::getattr(imported, name));
+}
 
 const char* c_string(nb::handle text) {
   if (!PyUnicode_Check(text.ptr())) fail(PyExc_TypeError, "expected a string, not %R", text.ptr());
@@ -45,21 +46,10 @@ nb::str take_string(char* text) {
 }
 
 void take_gil(PyThreadState* state) noexcept {
-  // At exit, Python before 3.14 ends a daemon thread here by unwinding, which C++ frames turn into an abort.
-  struct SleepIfUnwound {
-    bool returned = false;
-    ~SleepIfUnwound() {
-      while (!returned) pause();
-    }
-  };
-  const auto restore = +[](PyThreadState* saved) {
-    SleepIfUnwound sleeper;
-    PyEval_RestoreThread(saved);
-    sleeper.returned = true;
-  };
-  // Inlined into a noexcept function, the destructor need not run.
-  void (*volatile opaque)(PyThreadState*) = restore;
-  opaque(state);
+  surviving_exit([=] {
+    PyEval_RestoreThread(state);
+    return true;
+  });
 }
 
 void restore_exception() noexcept {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "devmat/devmat.h"
+#include "finalizing.hpp"
 
 namespace devmat::python {
 
@@ -30,8 +31,18 @@ inline nb::object owned(PyObject* result) {
   return nb::steal(result);
 }
 
+class PythonFunction : public nb::object {
+ public:
+  explicit PythonFunction(nb::object function) noexcept : nb::object(std::move(function)) {}
+
+  template <class... Args>
+  nb::object operator()(Args&&... args) const {
+    return surviving_exit([&] { return nb::object::operator()(std::forward<Args>(args)...); });
+  }
+};
+
 // A function of the package's Python half, which is imported on first need.
-nb::object python_function(const char* module, const char* name);
+PythonFunction python_function(const char* module, const char* name);
 
 // Refuses a NUL, at which C would cut the text short.
 const char* c_string(nb::handle text);

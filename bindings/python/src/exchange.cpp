@@ -49,6 +49,7 @@ void destroy_capsule(PyObject* capsule) {
 
 Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPair> max_version,
               std::optional<IntPair> dl_device, std::optional<bool> copy) {
+  refuse_export_if_recording(tensor);
   const bool moves = dl_device && *dl_device != dlpack_device(tensor);
   devmat_device device = tensor.device();
   if (moves) {
@@ -105,7 +106,7 @@ Tensor from_dlpack(const Any& source) {
   nb::object capsule = source;
   devmat_stream* stream = nullptr;
   if (nb::hasattr(source, "__dlpack__")) {
-    const nb::object place = source.attr("__dlpack_device__")();
+    const nb::object place = surviving_exit([&] { return source.attr("__dlpack_device__")(); });
     const auto type = nb::cast<int32_t>(owned(PyNumber_Long(nb::object(place[0]).ptr())));
     nb::object number = nb::none();
     if (type == kDLCuda || type == kDLCudaManaged) {
@@ -113,7 +114,7 @@ Tensor from_dlpack(const Any& source) {
       stream = current_stream(device);
       number = nb::int_(stream_number(device));
     }
-    capsule = ask_for_capsule(source, number);
+    capsule = surviving_exit([&] { return ask_for_capsule(source, number); });
   }
   Tensor tensor;
   if (PyCapsule_IsValid(capsule.ptr(), kVersioned) != 0) {

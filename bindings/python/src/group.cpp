@@ -9,6 +9,17 @@
 namespace devmat::python {
 namespace {
 
+class WithGil {
+ public:
+  WithGil() : state_(surviving_exit([] { return PyGILState_Ensure(); })) {}
+  ~WithGil() { PyGILState_Release(state_); }
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+
+ private:
+  PyGILState_STATE state_;
+};
+
 // A Python object with the methods of devmat.mpi.Communicator, as the C interface's callbacks.
 class Communicator {
  public:
@@ -30,11 +41,13 @@ class Communicator {
   template <class Body>
   static int32_t call(void* context, Body body) noexcept {
     auto& self = *static_cast<Communicator*>(context);
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     const nb::error_scope earlier;  // a release may run while an exception is on its way
     try {
-      body(self.object_);
-      return 0;
+      return surviving_exit([&] {
+        body(self.object_);
+        return 0;
+      });
     } catch (const nb::python_error& error) {
       if (error.matches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
       const nb::object text = nb::steal(PyObject_ASCII(error.value().ptr()));
@@ -67,7 +80,7 @@ class Communicator {
 
   static void release(void* context) {
     call(context, [](nb::handle object) { object.attr("close")(); });
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     delete static_cast<Communicator*>(context);
   }
 

@@ -12,6 +12,9 @@ Tensor lease(nb::handle owner, void* data, const Dims& shape, const int64_t* str
 // Over a buffer-protocol object's memory, or a copy if its byte order or alignment does not allow that.
 Tensor from_buffer(const Any& object, bool may_copy);
 
+// A graph would record the calls before the export, and run none.
+void refuse_export_if_recording(const Tensor& tensor);
+
 // The address, once the current stream may use it, and whether it may be written.
 std::pair<void*, bool> access_for_export(const Tensor& tensor);
 

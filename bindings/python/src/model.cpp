@@ -110,7 +110,7 @@ void add_constants(nb::module_& m) {
 }  // namespace
 
 devmat_optimizer optimizer_of(nb::handle optimizer) {
-  const nb::object settings = optimizer.attr("_settings")();
+  const nb::object settings = surviving_exit([&] { return optimizer.attr("_settings")(); });
   const auto number = [&](int index) { return to_double(nb::object(settings[index])); };
   auto made = ask<devmat_optimizer>(devmat_optimizer_init, nb::cast<devmat_optimizer_kind>(settings[0]), number(1),
                                     sizeof(devmat_optimizer));

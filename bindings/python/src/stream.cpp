@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "device.hpp"
+#include "lease.hpp"
 #include "module.hpp"
 #include "scope.hpp"
 
@@ -12,6 +13,7 @@ using StreamOwner = Owner<devmat_stream, devmat_stream_release>;
 
 struct Stream {
   StreamOwner handle;
+  bool recording = false;
 };
 
 struct Event {
@@ -50,10 +52,12 @@ void begin_recording(Graph& graph) {
   const devmat_status status = unlocked(devmat_graph_begin, graph.recorder());
   if (status != DEVMAT_OK) stream_scope.leave(graph.stream);
   check(status);
+  nb::cast<Stream&>(graph.stream).recording = true;
 }
 
 void end_recording(Graph& graph, const nb::args& exception) {
   stream_scope.leave(graph.stream);
+  nb::cast<Stream&>(graph.stream).recording = false;
   devmat_graph* recorded = nullptr;
   const devmat_status status = unlocked(devmat_graph_end, graph.recorder(), &recorded);
   decltype(graph.handle) handle(recorded);
@@ -68,14 +72,30 @@ void replay(const Graph& graph) {
   check(unlocked(devmat_graph_replay, graph.handle.get(), current_stream(devmat_stream_device(graph.recorder()))));
 }
 
+const Stream* find_stream(devmat_device device) {
+  return stream_scope.find<Stream>(
+      [=](const Stream& stream) { return devmat_stream_device(stream.handle.get()) == device; });
+}
+
+bool is_recording(const Tensor& tensor) {
+  const Stream* found = find_stream(tensor.device());
+  return found != nullptr && found->recording;
+}
+
 }  // namespace
+
+void refuse_export_if_recording(const Tensor& tensor) {
+  if (!is_recording(tensor)) return;
+  fail(DEVMAT_ERROR_STATE,
+       "a graph is recording, so nothing has run and the tensor cannot be read back or shared; do that before the "
+       "`with` block, or after a replay");
+}
 
 devmat_stream* current_stream(devmat_device device) {
   if (device != kCpu && std::find(used_gpus.begin(), used_gpus.end(), device) == used_gpus.end()) {
     used_gpus.push_back(device);
   }
-  const auto* found = stream_scope.find<Stream>(
-      [=](const Stream& stream) { return devmat_stream_device(stream.handle.get()) == device; });
+  const Stream* found = find_stream(device);
   return found != nullptr ? found->handle.get() : nullptr;
 }
 
@@ -153,6 +173,7 @@ void bind_streams(nb::module_& m) {
            })
       .def("__exit__", end_recording);
 
+  m.def("is_recording", is_recording, "tensor"_a);
   m.def("synchronize", synchronize, "device"_a = nb::none(),
         "Wait for a device's work, or for that of every GPU that has been given any.");
 }

@@ -21,7 +21,8 @@ struct Trainer {
 // One fit, which runs without the GIL. An exception in a callback ends it, and is raised afterwards.
 class Fit {
  public:
-  explicit Fit(nb::handle report) : report_(report) {}
+  Fit(nb::handle report, nb::handle optimizer)
+      : report_(report), optimizer_(optimizer), settings_(optimizer_of(optimizer)) {}
 
   struct Source {
     Fit* fit;
@@ -35,6 +36,7 @@ class Fit {
   };
 
   void run(devmat_trainer* trainer, devmat_model* model, devmat_fit_options options) {
+    options.optimizer = &settings_;
     options.progress = on_progress;
     options.context = this;
     thread_ = PyEval_SaveThread();
@@ -51,7 +53,11 @@ class Fit {
     if (error_) return false;
     take_gil(thread_);
     try {
-      body();
+      // Releasing a batch may run Python code too.
+      surviving_exit([&] {
+        body();
+        return true;
+      });
     } catch (...) {
       error_ = std::current_exception();
     }
@@ -62,7 +68,7 @@ class Fit {
   static devmat_status next_batch(void* context, int32_t epoch, int64_t index, devmat_tensor** x, devmat_tensor** y) {
     const Source& source = *static_cast<Source*>(context);
     const bool given = source.fit->with_gil([&] {
-      const nb::object batch = source.data(epoch, index);
+      const nb::object batch = surviving_exit([&] { return source.data(epoch, index); });
       if (batch.is_none()) return;
       const auto [inputs, targets] = nb::cast<std::pair<Tensor, Tensor>>(batch);
       devmat_tensor_retain(*x = inputs.get());
@@ -73,16 +79,20 @@ class Fit {
 
   static int32_t on_progress(void* context, const devmat_progress* progress) {
     Fit& fit = *static_cast<Fit*>(context);
-    bool stop = true;
-    fit.with_gil([&] {
+    bool stop = false;
+    const bool returned = fit.with_gil([&] {
       if (PyErr_CheckSignals() != 0) nb::raise_python_error();  // Ctrl-C
-      stop = !fit.report_.is_none() &&
-             nb::cast<bool>(fit.report_(progress->event, progress->epoch, progress->done, progress->batches));
+      if (fit.report_.is_none()) return;
+      stop = nb::cast<bool>(surviving_exit(
+          [&] { return fit.report_(progress->event, progress->epoch, progress->done, progress->batches); }));
+      fit.settings_ = optimizer_of(fit.optimizer_);
     });
-    return stop ? 1 : 0;
+    return stop || !returned ? 1 : 0;
   }
 
   nb::handle report_;
+  nb::handle optimizer_;
+  devmat_optimizer settings_;  // the library reads them again after each report
   PyThreadState* thread_ = nullptr;
   std::exception_ptr error_;
 };
@@ -96,12 +106,11 @@ void create_trainer(Trainer* self, int32_t max_epochs, int32_t num_gpus, double 
 
 void fit(const Trainer& self, const Model& model, const Data& train, const Data& validation, const Any& optimizer,
          int64_t batch_size, devmat_loss_kind loss, bool shuffle, bool resume, const Report& report) {
-  Fit run(report);
+  Fit run(report, optimizer);
   Fit::Source sources[] = {{&run, train}, {&run, validation}};
   const devmat_data data[] = {sources[0].describe(), sources[1].describe()};
-  const devmat_optimizer settings = optimizer_of(optimizer);
   run.run(self.handle.get(), model.get(),
-          {sizeof(devmat_fit_options), &data[0], validation.is_none() ? nullptr : &data[1], &settings, batch_size, loss,
+          {sizeof(devmat_fit_options), &data[0], validation.is_none() ? nullptr : &data[1], nullptr, batch_size, loss,
            shuffle ? 0 : 1, resume ? 1 : 0, 0, nullptr, nullptr});
 }
 

@@ -170,6 +170,74 @@ def test_a_copy_is_independent(device: dm.Device, duplicate: Callable[[Any], Any
     assert twin(x).tolist() != net(x).tolist()
 
 
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda net: pickle.loads(pickle.dumps(net))])
+def test_a_copy_of_a_lazy_layer_draws_what_it_was_told_to(duplicate: Callable[[Any], Any]) -> None:
+    nested = nn.Sequential(nn.LayerNorm(3), nn.ReLU(), nn.Sequential(nn.LazyLinear(4), nn.Tanh()), nn.LazyLinear(2))
+    for net in (nn.LazyLinear(4), nested):
+        twin = duplicate(net.initialize("kaiming", seed=5))
+        assert twin(dm.eye(3)).tolist() == net(dm.eye(3)).tolist()
+    assert len(duplicate(nested).append(nn.ReLU())) == len(nested) + 1
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "value"),
+    [
+        (nn.Dropout(0.25), "p", 0.25),
+        (nn.LayerNorm(2, eps=0.5), "eps", 0.5),
+        (nn.GELU("tanh"), "approximate", "tanh"),
+        (nn.Linear(2, 3), "in_features", 2),
+        (nn.LazyLinear(3), "out_features", 3),
+        (nn.Sequential(), "training", None),
+        (nn.Sequential(fc=nn.ReLU()), "fc", None),
+        (nn.Flatten(), "start_dim", None),
+        (dm.optim.SGD(), "learning_rate", None),
+        (dm.optim.AdamW(), "momentum", None),
+        (dm.Trainer(1), "max_epochs", None),
+    ],
+)
+def test_a_setting_that_would_be_ignored_is_refused(target: object, name: str, value: object) -> None:
+    with pytest.raises(dm.UnsupportedError, match=name):
+        setattr(target, name, 0)
+    assert value is None or getattr(target, name) == value
+
+
+def test_other_attributes_are_the_users() -> None:
+    class Block(nn.Sequential):
+        def __init__(self, p: float) -> None:
+            super().__init__(nn.Dropout(p))
+            self.p = p
+
+    net = nn.Sequential(Block(0.25))
+    net.classes = ["cat", "dog"]
+    assert (copy.deepcopy(net).classes, net[0].p) == (["cat", "dog"], 0.25)
+
+
+def test_a_long_sequence_lists_its_parameters_as_it_grows() -> None:
+    block = nn.Sequential()
+    net = nn.Sequential(*(nn.Linear(1, 1, bias=False) for _ in range(3000)), block=block)
+    assert list(net.state_dict()) == [f"{i}.weight" for i in range(3000)]
+    block.append(nn.LayerNorm(1), "norm")
+    assert list(net.load_state_dict(net.state_dict()).state_dict())[3000:] == ["block.norm.weight", "block.norm.bias"]
+    with pytest.raises(dm.UnsupportedError, match="1500"):
+        net.append(nn.Sequential(net[1500]))
+
+
+def test_a_recording_refuses_read_backs_and_unseeded_numbers(device: dm.Device) -> None:
+    x = dm.ones(2, device=device)
+    with dm.Graph(device) as graph:
+        y = x * 2 + dm.rand(2, high=0, seed=1, device=device)
+        x += 1
+        for read in (dm.Tensor.numpy, dm.Tensor.tolist, dm.Tensor.__dlpack__):
+            for tensor in (x, y):
+                with pytest.raises(dm.StateError):
+                    read(tensor)
+        for draw in (dm.rand, dm.randn):
+            with pytest.raises(dm.StateError, match="seed"):
+                draw(2, device=device)
+    graph.replay()
+    assert y.numpy().tolist() == [2, 2] and dm.rand(2, device=device).shape == (2,)
+
+
 def test_many_threads_predict_with_one_model(device: dm.Device) -> None:
     net = nn.Sequential(nn.LazyLinear(16), nn.ReLU(), nn.Linear(16, 2)).to(device)
     inputs = [dm.rand(4, 8, seed=seed, device=device) for seed in range(16)]

@@ -218,3 +218,27 @@ def test_fashion_mnist_reaches_its_marks() -> None:
         [float(value) for value in found] for found in re.findall(r"loss (\S+), test accuracy (\S+)", printed)
     )
     assert softmax[0] < 0.46 and mlp[0] < 0.40 and softmax[1] >= 0.81 and mlp[1] >= 0.81
+
+
+def test_a_callback_changes_the_learning_rate(device: dm.Device) -> None:
+    net, expected, optimizer = model(), model(), dm.optim.SGD(lr=0.5)
+    trainer_on(device, 1).fit(expected, BATCHES, optimizer=SGD)
+    trainer_on(device, 3).fit(net, BATCHES, optimizer=optimizer, on_epoch=lambda _: setattr(optimizer, "lr", 0))
+    assert weights(net) == weights(expected)
+
+
+@pytest.mark.parametrize("stop", [3, 4])
+def test_an_iterable_must_reach_the_place_to_resume_from(device: dm.Device, stop: int) -> None:
+    net, trainer = model(), trainer_on(device, 1)
+    trainer.fit(net, BATCHES, optimizer=SGD, on_step=lambda progress: progress.done == stop)
+    for shorter in (BATCHES[:2], iter(BATCHES[:2])):
+        with pytest.raises(ValueError, match=f"{stop} batches"):
+            trainer.fit(net, shorter, optimizer=SGD, resume=True)
+    resumed = trainer.fit(net, iter(BATCHES), optimizer=SGD, resume=True)
+    assert resumed == trainer_on(device, 1).fit(model(), BATCHES, optimizer=SGD)
+
+
+def test_many_quick_epochs_each_get_their_line(capsys: pytest.CaptureFixture[str]) -> None:
+    history = dm.Trainer(500).fit(model(), (X, Y), optimizer=SGD, progress_bar=True)
+    shown = re.findall(r"epoch (\d+)/500  train_loss (\S+)", capsys.readouterr().err)
+    assert shown == [(str(i + 1), f"{loss:.4f}") for i, loss in enumerate(history.train_loss)]

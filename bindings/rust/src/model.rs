@@ -76,8 +76,6 @@ pub struct Model {
     handle: Handle<sys::devmat_model>,
     /// Of the parameters. Only a graph that recorded a prediction can reach them without borrowing the model.
     memory: Memory,
-    /// What the last forward pass has kept for the backward pass to read.
-    pub(crate) kept: Vec<Use>,
 }
 
 fn create(mut options: sys::devmat_layer_options, device: Device) -> Result<Handle<sys::devmat_model>> {
@@ -92,7 +90,7 @@ impl Model {
     /// A float32 model whose layers are named by their indices, with parameters that derive from `seed`.
     pub fn sequential(layers: &[Layer], device: Device, seed: u64) -> Result<Self> {
         let handle = create(options!(devmat_layer_options { kind: sys::DEVMAT_LAYER_SEQUENTIAL }), device)?;
-        let mut model = Self { handle, memory: Memory::default(), kept: Vec::new() };
+        let mut model = Self { handle, memory: Memory::default() };
         layers.iter().try_for_each(|layer| model.push(None, *layer, 0))?;
         model.initialize(Initializer::Default, seed, None)?;
         Ok(model)

@@ -89,19 +89,16 @@ impl Optimizer {
 
 /// For your own training loop. None of these reads anything back from a GPU.
 impl Model {
-    /// As [`Model::predict`], but Dropout is on, with masks that derive from `seed`. The backward pass may read `x` and
-    /// the result, so leave them unchanged until then.
+    /// As [`Model::predict`], but Dropout is on, with masks that derive from `seed`. The model keeps its own copy of
+    /// what the backward pass needs.
     pub fn forward(&mut self, x: &Tensor, seed: u64, stream: Option<&Stream>) -> Result<Tensor> {
-        self.kept.push(x.read());
-        let y = produce!([self.written(), x.read()], stream, devmat_model_forward(self.raw(), x.as_raw(), seed), may share x)?;
-        self.kept = vec![x.read(), y.read()];
-        Ok(y)
+        produce!([self.written(), x.read()], stream, devmat_model_forward(self.raw(), x.as_raw(), seed), may share x)
     }
 
     /// From the gradient by the last forward pass's result, works out the parameters' gradients, or with `accumulate`
     /// adds to them.
     pub fn backward(&mut self, gradient: &Tensor, accumulate: bool, stream: Option<&Stream>) -> Result<()> {
-        let work = Work::new(self.kept.iter().cloned().chain([self.written(), gradient.read()]), stream)?;
+        let work = Work::new([self.written(), gradient.read()], stream)?;
         let flags = flag(accumulate, sys::DEVMAT_BACKWARD_ACCUMULATE);
         // SAFETY: the memory is claimed.
         check(unsafe { sys::devmat_model_backward(self.raw(), gradient.as_raw(), flags, work.stream(), null_mut()) })
