@@ -103,6 +103,7 @@ struct Update {
   DEVMAT_HOST_DEVICE void run(int64_t begin, int64_t end, int64_t step) const {
     if (gate != nullptr && !is_finite(gate[0])) return;
     if (trial) {
+      if (is_moderate<T>(begin, end, step)) return;
       int spoiled = 0;  // not a bool, with which the loops would not vectorise
       compute<T>(begin, end, step, [&](T& /*place*/, T next) { spoiled |= is_finite(next) ? 0 : 1; });
       if (spoiled != 0) close_gate();
@@ -113,6 +114,26 @@ struct Update {
   }
 
  private:
+  // Within these bounds, no term of a step reaches 2^123. They are much quicker to check than the step is to try.
+  template <class T>
+  DEVMAT_HOST_DEVICE bool is_moderate(int64_t begin, int64_t end, int64_t step) const {
+    if (LibraryMath::fabs(shrink) + decay + rate + beta1 > 0x1p10 || (second != nullptr && epsilon < 0x1p-60)) {
+      return false;
+    }
+    constexpr T kMost = 0x1p40;
+    const T* w = static_cast<const T*>(value);
+    const T* g = static_cast<const T*>(gradient);
+    const T* m = first != nullptr ? static_cast<const T*>(first) : g;
+    const T* v = static_cast<const T*>(second);
+    int beyond = 0;
+    for (int64_t i = begin; i < end; i += step) {
+      beyond |= LibraryMath::fabs(w[i]) + LibraryMath::fabs(g[i]) + LibraryMath::fabs(m[i]) < kMost ? 0 : 1;
+    }
+    if (v == nullptr) return beyond == 0;
+    for (int64_t i = begin; i < end; i += step) beyond |= (v[i] < kMost ? 0 : 1) | (v[i] < 0 ? 1 : 0);
+    return beyond == 0;
+  }
+
   template <class T, class Store>
   DEVMAT_HOST_DEVICE void compute(int64_t begin, int64_t end, int64_t step, const Store& store) const {
     T* __restrict w = static_cast<T*>(value);
