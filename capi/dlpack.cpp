@@ -12,9 +12,14 @@ namespace {
 template <class Managed>
 devmat_status import_from(void* pointer, devmat_stream* stream, devmat_tensor** out, const char* call) {
   auto* managed = static_cast<Managed*>(pointer);
-  const devmat_status status = produce(
-      out, [&] { return io::dlpack::borrow(*non_null(managed, "managed"), get_optional(stream)); }, call);
-  if (status == DEVMAT_OK) io::dlpack::adopt((*out)->value, managed);
+  bool needs_producer = false;
+  const auto body = [&] {
+    io::dlpack::Import made = io::dlpack::borrow(*non_null(managed, "managed"), get_optional(stream));
+    needs_producer = made.needs_producer;
+    return std::move(made.tensor);
+  };
+  const devmat_status status = produce(out, body, call);
+  if (status == DEVMAT_OK) io::dlpack::adopt((*out)->value, needs_producer, managed);
   return status;
 }
 

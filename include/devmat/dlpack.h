@@ -15,8 +15,9 @@ struct DLManagedTensor;          /* the legacy form, which has no read-only flag
 /* A tensor over the producer's memory, which must be ready on `stream`: give the producer that stream's
  * devmat_stream_native(), or ask for the legacy default stream and pass NULL. The read-only flag is kept.
  *
- * On success devmat owns `managed`, and runs its deleter as devmat_tensor_wrap() runs `release`. On failure the caller
- * still owns it. */
+ * On success devmat owns `managed`, and runs its deleter as devmat_tensor_wrap() runs `release`. If there are no
+ * elements, or the memory is one of devmat's own exports coming back, that may be within this call. On failure the
+ * caller still owns it. */
 DEVMAT_API devmat_status devmat_tensor_from_dlpack(struct DLManagedTensorVersioned* managed, devmat_stream* stream,
                                                    devmat_tensor** out);
 DEVMAT_API devmat_status devmat_tensor_from_dlpack_legacy(struct DLManagedTensor* managed, devmat_stream* stream,
@@ -26,7 +27,8 @@ DEVMAT_API devmat_status devmat_tensor_from_dlpack_legacy(struct DLManagedTensor
 #define DEVMAT_DLPACK_NO_SYNC 1U
 
 /* Describes the tensor to a consumer that will use it on `stream`, which joins the tensor's ordering as in
- * devmat_tensor_access(). Keep a wrapped stream's handle until the consumer has queued its work.
+ * devmat_tensor_access(). If a wrapped stream's handle is released before the deleter runs, whatever next needs the
+ * memory waits for the whole device: keep the handle to avoid that.
  *
  * The consumer owns the result, which keeps the memory alive, and calls its deleter once, from any thread. A tensor
  * that devmat would not write to is flagged read-only. The legacy form refuses one with DEVMAT_READ_ONLY. */

@@ -106,6 +106,13 @@ Allocator::Blocks Allocator::take_cached(size_t bytes, const Stream* stream) {
       return take(candidates[i]);
     }
   }
+  // Reusing a block that is set aside waits for the whole device, so that is left until nothing else is in sight.
+  if (count < kMostCandidates) {
+    const auto set_aside = [](Blocks::iterator block) {
+      return std::any_of(block->uses.begin(), block->uses.end(), [](const Use& use) { return use.device_wait != 0; });
+    };
+    count = std::remove_if(candidates, candidates + count, set_aside) - candidates;
+  }
   // The host is running ahead of other streams. Queueing behind the oldest of them keeps the cache from growing.
   const bool enough = count == kMostCandidates || (count >= kFewBusyBlocks && count * bytes >= policy_.most_busy_bytes);
   return enough ? take(candidates[count - 1]) : Blocks();

@@ -58,6 +58,16 @@ class Backend {
   virtual Ref<Stream> wrap_stream(void* native) = 0;
   // Blocks until all streams are idle.
   virtual void block() = 0;
+  // block(), as the next in a numbered series: the only way to outlast work on a stream that we cannot name.
+  void wait_for_all() {
+    const uint64_t number = ++waits_begun_;
+    counters_.add(Counter::host_waits);
+    block();
+    for (uint64_t known = waits_ended_; known < number && !waits_ended_.compare_exchange_weak(known, number);) {
+    }
+  }
+  uint64_t next_wait() const noexcept { return waits_begun_ + 1; }
+  bool has_waited(uint64_t number) const noexcept { return number <= waits_ended_; }
   // Raises the alarm if a device that this one has waited for was lost with that work unfinished.
   virtual void check_peers() {}
 
@@ -82,6 +92,8 @@ class Backend {
   Counters counters_;
   Alarm alarm_;
   std::atomic<bool> strict_{false};
+  std::atomic<uint64_t> waits_begun_{0};
+  std::atomic<uint64_t> waits_ended_{0};
 };
 
 // A vendor's GPUs. It is never destroyed.

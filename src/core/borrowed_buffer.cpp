@@ -1,7 +1,9 @@
 #include "core/borrowed_buffer.hpp"
 
 #include <algorithm>
+#include <iterator>
 
+#include "core/error.hpp"
 #include "core/stream.hpp"
 #include "os/mutex.hpp"
 
@@ -17,6 +19,21 @@ struct BorrowedBuffer::Release {
 
   static constinit inline os::Mutex mutex;
   static constinit inline std::atomic<Release*> waiting{nullptr};
+  static constinit inline thread_local Release* running = nullptr;
+
+  // One release may free another buffer, and so on without bound. They run in turn, not within each other.
+  static void run(std::unique_ptr<Release> release) noexcept {
+    if (running != nullptr) {
+      release->next = running->next;
+      running->next = release.release();
+      return;
+    }
+    for (release->next = nullptr; release != nullptr; release.reset(release->next)) {
+      running = release.get();
+      release->function(release->context);
+    }
+    running = nullptr;
+  }
 
   bool ready() noexcept {
     return std::all_of(uses.begin(), uses.end(), [](Use& use) { return use.poll(); });
@@ -35,7 +52,7 @@ BorrowedBuffer::~BorrowedBuffer() {
   if (release_->function == nullptr) return;
   release_->uses = std::move(uses_);
   if (release_->ready()) {
-    release_->function(release_->context);
+    Release::run(std::move(release_));
     return;
   }
   const os::Lock lock(Release::mutex);
@@ -60,10 +77,25 @@ void BorrowedBuffer::run_finished_releases() noexcept {
     }
     Release::waiting.store(first, std::memory_order_relaxed);
   }
-  while (finished != nullptr) {
-    const std::unique_ptr<Release> release(std::exchange(finished, finished->next));
-    release->function(release->context);
+  while (finished != nullptr) Release::run(std::unique_ptr<Release>(std::exchange(finished, finished->next)));
+}
+
+void BorrowedBuffer::reclaim(size_t count) {
+  if (Release::waiting.load(std::memory_order_relaxed) == nullptr) return;
+  Uses unseen;
+  {
+    const os::Lock lock(Release::mutex);
+    for (Release* release = Release::waiting.load(std::memory_order_relaxed); release != nullptr;
+         release = release->next) {
+      std::copy_if(release->uses.begin(), release->uses.end(), std::back_inserter(unseen),
+                   [](const Use& use) { return use.device_wait != 0 && !use.known_done(); });
+    }
   }
+  try {
+    for (size_t i = 0; unseen.size() >= count && i < unseen.size(); ++i) unseen[i].end();
+  } catch (const Error&) {  // a device's failure is for its own calls to report
+  }
+  run_finished_releases();
 }
 
 }  // namespace devmat

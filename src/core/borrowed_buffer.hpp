@@ -18,6 +18,11 @@ class BorrowedBuffer final : public Buffer {
 
   // Runs the releases whose work has ended. It calls the user's code: hold no lock.
   static void run_finished_releases() noexcept;
+  // The same, after waiting for their devices if at least `count` releases are held up by work that we cannot see.
+  static void reclaim(size_t count);
+
+  // How many exports and imports in a row the memory has come through. Each of those buffers holds the one before.
+  int32_t round_trips = 0;
 
  private:
   struct Release;

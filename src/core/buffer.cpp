@@ -27,17 +27,21 @@ Use* find_reader(Uses& uses, const Stream& stream) {
 
 }  // namespace
 
-bool Use::known_done() const noexcept { return stream->has_passed(ticket); }
+bool Use::known_done() const noexcept {
+  return device_wait != 0 ? stream->backend().has_waited(device_wait) : stream->has_passed(ticket);
+}
 
 Event& Use::end() {
-  if (!event) event = stream->late_event();
+  if (event) return *event;
+  if (device_wait != 0 && !known_done()) stream->backend().wait_for_all();
+  event = (device_wait != 0 ? stream->backend().default_stream() : *stream).late_event();
   return *event;
 }
 
 bool Use::poll() noexcept {
   try {
     if (known_done()) return true;
-    if (!end().done()) return false;
+    if (device_wait != 0 || !end().done()) return false;
     stream->note_passed(ticket);
     return true;
   } catch (const Error& error) {
@@ -121,6 +125,23 @@ void BufferLock::note(Stream& stream, uint64_t ticket, const Ref<Event>& event) 
     if (mode != Mode::kWrite) continue;
     buffer->uses_.clear();  // the writer has waited for them all
     buffer->uses_.push_back({Ref(&stream), ticket, mode, event});
+  }
+}
+
+void BufferLock::note_unseen(Stream& stream) {
+  for (auto [buffer, mode] : accesses_) {
+    Uses& uses = buffer->uses_;
+    uses.reserve(uses.size() + 1);
+    // One wait covers all such work on a device, so one entry stands for it.
+    const auto merges = [&](const Use& use) { return use.device_wait != 0 && use.stream->device() == stream.device(); };
+    for (const Use& use : uses) {
+      if (merges(use) && use.mode == Mode::kWrite && !use.known_done()) mode = Mode::kWrite;
+    }
+    std::erase_if(uses, merges);
+    if (mode == Mode::kWrite) {
+      for (Use& use : uses) use.mode = Mode::kWrite;  // no earlier reader has waited for this writer
+    }
+    uses.push_back({Ref(&stream), Use::kOpen, mode, {}, stream.backend().next_wait()});
   }
 }
 

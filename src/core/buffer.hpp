@@ -31,9 +31,12 @@ struct Use {
   uint64_t ticket;  // its place in the stream
   Mode mode;
   Ref<Event> event;  // at or after the work; recorded when first needed, if not at once
+  // Not 0 for outside work on a stream that may be gone: the number of the first Backend::wait_for_all() to cover it.
+  uint64_t device_wait = 0;
 
   // Asks no driver.
   bool known_done() const noexcept;
+  // Waits for the device, if only that can show the end.
   Event& end();
   // True also if the work can never run.
   bool poll() noexcept;
@@ -86,6 +89,8 @@ class BufferLock {
   void order(Stream& stream);
   // Notes the work as the buffers' latest. Call order() first.
   void note(Stream& stream, uint64_t ticket, const Ref<Event>& event) noexcept;
+  // Notes outside work on a stream that may be gone. Nothing waits for it until the memory is needed again.
+  void note_unseen(Stream& stream);
 
  private:
   std::span<const Access> accesses_;

@@ -89,13 +89,9 @@ void Stream::replay(Graph& graph) {
 void Stream::declare(Access access) {
   refuse_if_recording("work from outside devmat");
   if (kind_ == Kind::kImmediate) return access.buffer->wait_for_host(access.mode);
-  std::unique_lock lock(mutex_);
-  if (closed_) {  // the caller's stream may be gone, so only a wait for the device covers what was queued on it
-    lock.unlock();
-    backend_.counters().add(Counter::host_waits);
-    return backend_.block();
-  }
+  const os::Lock lock(mutex_);
   BufferLock buffers({&access, 1});
+  if (closed_) return buffers.note_unseen(*this);
   follow_other_threads();
   buffers.order(*this);
   if (kind_ == Kind::kPerThread) last_event_ = record(false);  // other threads inherit the waits

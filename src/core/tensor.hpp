@@ -46,6 +46,9 @@ class Tensor {
   // These two may say yes for interleaved layouts that share no element.
   bool overlaps(const Tensor& other) const noexcept { return low_ < other.high_ && other.low_ < high_; }
   bool overlaps_itself() const noexcept { return !contiguous_ && strides_collide(); }
+  // The lowest address of any element, and whether the other's elements all lie between this one's first and last.
+  uintptr_t lowest() const noexcept { return low_; }
+  bool spans(const Tensor& other) const noexcept { return low_ <= other.low_ && other.high_ <= high_; }
   // Whether each index names the same memory in both.
   bool same_elements(const Tensor& other) const noexcept;
 

@@ -6,11 +6,16 @@
 #include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
 #include "io/dtype_names.hpp"
+#include "io/exports.hpp"
 #include "ops/create.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::io::dlpack {
 namespace {
+
+// Memory that keeps going out and coming back would otherwise gain an owner each time. The first few imports keep
+// theirs, since an address alone does not prove that the earlier owner is what keeps the memory alive.
+constexpr int32_t kMostRoundTrips = 4;
 
 template <class Managed>
 constexpr bool kIsVersioned = std::is_same_v<Managed, Versioned>;
@@ -92,6 +97,7 @@ class Loan {
 
   Managed managed_{};
   Tensor tensor_;
+  Export export_{tensor_};
   Shape shape_;  // copies, since the consumer gets pointers that it could write through
   Strides strides_;
   Ref<Stream> stream_;  // the consumer's, if it is a GPU's
@@ -100,7 +106,7 @@ class Loan {
 }  // namespace
 
 template <class Managed>
-Tensor borrow(const Managed& managed, Stream* stream) {
+Import borrow(const Managed& managed, Stream* stream) {
   bool read_only = false;
   if constexpr (kIsVersioned<Managed>) {
     if (managed.major != kMajor) {
@@ -114,16 +120,26 @@ Tensor borrow(const Managed& managed, Stream* stream) {
   const DType dtype = dtype_of(described);
   const Device device = device_of(described);
   Tensor tensor = ops::borrow(first_element(described), shape, described.strides, dtype, device, read_only, stream);
+  const auto within = [&](const Tensor& earlier) {
+    return Import{{Ref(&earlier.buffer()), tensor.data(), dtype, shape, tensor.strides(), read_only}, false};
+  };
   // Our own tensor comes back with its own buffer, so that work on the two stays in order.
   const Tensor* own = Loan<Managed>::lent(managed);
-  if (own == nullptr || own->device() != device || !own->same_elements(tensor)) return tensor;
-  return {Ref(&own->buffer()), tensor.data(), dtype, shape, tensor.strides(), read_only};
+  if (own != nullptr && own->device() == device && own->spans(tensor)) return within(*own);
+  if (tensor.size() == 0) return {std::move(tensor), false};
+  if (const std::optional<Tensor> earlier = Export::spanning(tensor)) {
+    if (round_trips(*earlier) >= kMostRoundTrips) {
+      runtime::stream_for(device, stream).note_written(earlier->buffer());
+      return within(*earlier);
+    }
+    static_cast<BorrowedBuffer&>(tensor.buffer()).round_trips = round_trips(*earlier) + 1;
+  }
+  return {std::move(tensor), true};
 }
 
 template <class Managed>
-void adopt(const Tensor& tensor, Managed* managed) noexcept {
-  const Tensor* own = Loan<Managed>::lent(*managed);
-  if (own != nullptr && &own->buffer() == &tensor.buffer()) return release<Managed>(managed);
+void adopt(const Tensor& tensor, bool needs_producer, Managed* managed) noexcept {
+  if (!needs_producer) return release<Managed>(managed);
   static_cast<BorrowedBuffer&>(tensor.buffer()).on_release(release<Managed>, managed);
 }
 
@@ -149,10 +165,10 @@ void release(void* managed) noexcept {
   if (typed != nullptr && typed->deleter != nullptr) typed->deleter(typed);
 }
 
-#define DEVMAT_INSTANTIATE(Managed)                      \
-  template Tensor borrow(const Managed&, Stream*);       \
-  template void adopt(const Tensor&, Managed*) noexcept; \
-  template Managed* lend(const Tensor&, bool, Stream*);  \
+#define DEVMAT_INSTANTIATE(Managed)                            \
+  template Import borrow(const Managed&, Stream*);             \
+  template void adopt(const Tensor&, bool, Managed*) noexcept; \
+  template Managed* lend(const Tensor&, bool, Stream*);        \
   template void release<Managed>(void*) noexcept;
 DEVMAT_INSTANTIATE(Versioned)
 DEVMAT_INSTANTIATE(Legacy)

@@ -11,6 +11,9 @@
 namespace devmat::ops {
 namespace {
 
+// Borrowed memory that may wait for a whole device before we force that wait.
+constexpr size_t kMostSetAside = 16;
+
 void fill_bits(const Tensor& tensor, uint64_t bits, Stream& stream) {
   if (tensor.size() > 0) stream.submit(Fill{make_loop(tensor), item_size(tensor.dtype()), bits}, {tensor.write()});
 }
@@ -81,7 +84,7 @@ Tensor borrow(void* data, const Shape& shape, const int64_t* strides, DType dtyp
   const Strides checked = checked_strides(data, shape, strides, dtype);
   Stream& on = runtime::stream_for(device, stream);
   if (has_elements) on.backend().check_pointer(data);
-  BorrowedBuffer::run_finished_releases();  // so that a loop which never waits does not pile them up
+  BorrowedBuffer::reclaim(kMostSetAside);  // so that a loop which never waits does not pile them up
   Tensor result(make_ref<BorrowedBuffer>(device, data), static_cast<std::byte*>(data), dtype, shape, checked,
                 read_only);
   on.note_written(result.buffer());

@@ -41,7 +41,7 @@ void empty_cache(Device device) {
   Backend& owner = backend(device);
   owner.allocator().empty_cache();
   owner.pinned_allocator().empty_cache();
-  BorrowedBuffer::run_finished_releases();
+  BorrowedBuffer::reclaim(1);
 }
 
 }  // namespace devmat::runtime

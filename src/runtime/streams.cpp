@@ -25,8 +25,7 @@ Stream& transfer_stream(Device to, Device from, Stream* given) { return stream_f
 
 void synchronize(Device device) {
   Backend& owner = backend(device);
-  if (device.is_gpu()) owner.counters().add(Counter::host_waits);
-  owner.block();
+  if (device.is_gpu()) owner.wait_for_all();
   BorrowedBuffer::run_finished_releases();
   owner.check_peers();
   owner.alarm().report_for_all();

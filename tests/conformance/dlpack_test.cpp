@@ -156,6 +156,50 @@ TEST_P(DLPack, OurOwnTensorComesBackInOrderWithItself) {
   EXPECT_EQ(values_of(back, Stream(device())), (Values{5, 5}));
 }
 
+// What another library does when it imports a tensor and exports it again.
+DLManagedTensorVersioned* passed_on(DLManagedTensorVersioned* ours, int& alive) {
+  struct Holder {
+    DLManagedTensorVersioned managed;
+    DLManagedTensorVersioned* source;
+    int* alive;
+  };
+  auto* holder = new Holder{*ours, ours, &++alive};
+  holder->managed.manager_ctx = holder;
+  holder->managed.deleter = [](DLManagedTensorVersioned* self) {
+    const std::unique_ptr<Holder> ended(static_cast<Holder*>(self->manager_ctx));
+    --*ended->alive;
+    ended->source->deleter(ended->source);
+  };
+  return &holder->managed;
+}
+
+TEST_P(DLPack, RoundTripsThroughAnotherLibraryDoNotPileUp) {
+  int alive = 0;
+  Tensor t = iota({300});
+  for (int round = 0; round < 200; ++round) {
+    t += 1;
+    const Tensor part = round % 2 == 0 ? t.slice(0, 1, INT64_MAX) : t.slice(0, 0, -1);
+    t = from_dlpack(passed_on(to_dlpack(part), alive));
+  }
+  EXPECT_LE(alive, 4);
+  EXPECT_EQ(values_of(t.slice(0, 0, 2)), (Values{300, 301}));
+  t = Tensor();
+  for (int link = 0; link < 5; ++link) device().synchronize();  // each deleter orders its consumer's work once more
+  EXPECT_EQ(alive, 0);
+}
+
+TEST(Owners, ALongChainOfOwnersIsReleasedWithoutRecursion) {
+  const int64_t before = cpu().get_int("live_bytes");
+  Tensor t = ones({1}, DType::float32, cpu());
+  for (int round = 0; round < 100'000; ++round) {
+    WrapOptions options;
+    options.owner = std::make_shared<Tensor>(t);
+    t = wrap(t.data(), {1}, DType::float32, cpu(), options);
+  }
+  t = Tensor();
+  EXPECT_EQ(cpu().get_int("live_bytes"), before);
+}
+
 // A second wrap of the memory has no ordering of its own, so it stands for another library's work.
 TEST_P(DLPack, AnExportMakesTheConsumersStreamWaitAndLaterWorkWaitForIt) {
   const Stream ours(device());

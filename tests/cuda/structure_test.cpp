@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "cuda/machine.hpp"
-#include "support/dlpack_structs.hpp"
 
 namespace devmat::test {
 namespace {
@@ -214,33 +213,6 @@ TEST(Caller, MayDestroyItsStreamOnceTheHandleIsReleased) {
     x = product = {};
     gpu(0).empty_cache();
   });
-}
-
-// Python's __dlpack__ has the consumer's stream only for the length of the call.
-TEST(Caller, AnExportsMemoryIsNotReusedUnderTheConsumersWork) {
-  for (const bool keeps_handle : {true, false}) {
-    on_machine({}, [&] {
-      push_primary_context(0);
-      CUstream own = nullptr;
-      EXPECT_CU(cuStreamCreate, &own, CU_STREAM_NON_BLOCKING);
-      Stream wrapped = Stream::wrap(gpu(0), own);
-      DLManagedTensorVersioned* lent = to_dlpack(ones_on(gpu(0), {4}), wrapped);
-      void* const data = lent->dl_tensor.data;
-      gpu(0).synchronize();
-      if (!keeps_handle) wrapped = {};
-      float seen = 0;
-      EXPECT_CU(cuMemcpyDtoHAsync_v2, &seen, address(data), sizeof(seen), own);
-      reset_counts();
-      lent->deleter(lent);
-      EXPECT_EQ(counted("waits"), keeps_handle ? 0 : 1);
-      std::vector<Tensor> others;
-      while (others.size() < 10) others.push_back(zeros({4}, DType::float32, gpu(0)));
-      EXPECT_TRUE(std::any_of(others.begin(), others.end(), [&](const Tensor& t) { return t.data() == data; }));
-      Stream::wrap(gpu(0)).synchronize();
-      EXPECT_CU(cuStreamSynchronize, own);
-      EXPECT_EQ(seen, 1);
-    });
-  }
 }
 
 TEST(Caller, PerThreadStreamsOfTwoThreadsAreOrdered) {
