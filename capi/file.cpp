@@ -130,8 +130,8 @@ devmat_status devmat_file_load_all(const devmat_file* file, int32_t count, devma
     if (count != total) fail(Status::kInvalidArgument, "count is {}, but the file has {} tensors", count, total);
     if (count > 0) non_null(tensors, "tensors");
     std::vector<Ref<devmat_tensor>> handles;
-    for (const std::optional<Tensor>& tensor : open.load_all(get_device(device), get_optional(stream))) {
-      handles.push_back(tensor ? make_ref<devmat_tensor>(*tensor) : Ref<devmat_tensor>());
+    for (const Tensor& tensor : open.load_all(get_device(device), get_optional(stream))) {
+      handles.push_back(make_ref<devmat_tensor>(tensor));
     }
     for (int32_t i = 0; i < count; ++i) tensors[i] = handles[i].detach();
   });

@@ -52,6 +52,32 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Status }
 
+// goNames translates the C functions and constants that the library's advice names.
+var goNames = strings.NewReplacer(
+	"DEVMAT_LOAD_CAST", "cast set to true",
+	"devmat_cpu()", "CPU()",
+	"devmat_device_empty_cache()", "Device.EmptyCache()",
+	"devmat_device_get_text()", "Device.Text()",
+	"devmat_device_set_memory_limit()", "Device.SetMemoryLimit()",
+	"devmat_file_load()", "File.Load()",
+	"devmat_gpu()", "GPU()",
+	"devmat_graph_begin() or after devmat_graph_end()", "or after NewGraph()",
+	"devmat_save()", "Save()",
+	"devmat_save_named()", "SaveNamed()",
+	"devmat_stream_create()", "NewStream()",
+	"devmat_tensor_cast() or devmat_model_to()", "Tensor.Cast()",
+	"devmat_tensor_cast()", "Tensor.Cast()",
+	"devmat_tensor_clone()", "Tensor.Clone()",
+	"devmat_tensor_contiguous()", "Tensor.Contiguous()",
+	"devmat_tensor_empty_pinned()", "EmptyPinned()",
+	"devmat_tensor_select()", "Tensor.Select()",
+	"devmat_tensor_to() or devmat_model_to()", "Tensor.To()",
+	"devmat_tensor_to()", "Tensor.To()",
+	"devmat_tensor_to_host()", "ToSlice()",
+	", or convert the model with devmat_model_to()", "",
+	"devmat_try_gpu()", "TryGPU()",
+)
+
 // ErrClosed is the error of a call that is given a value after its Close.
 var ErrClosed = errors.New("devmat: a tensor, stream, event, graph, file or model was used after Close")
 
@@ -148,7 +174,7 @@ func call(body func(*scope) C.devmat_status) (err error) {
 		}
 	}()
 	if status := body(&s); status != C.DEVMAT_OK {
-		return &Error{Status(status), C.GoString(C.devmat_last_error())}
+		return &Error{Status(status), goNames.Replace(strings.TrimPrefix(C.GoString(C.devmat_last_error()), "tensor_"))}
 	}
 	return nil
 }

@@ -162,6 +162,18 @@ func TestFilesAndPrediction(t *testing.T) {
 }
 
 // Far more goroutines than threads, each yielding between calls, so that they keep changing threads.
+func TestNothingIsLostSilentlyAndTheCureIsInGo(t *testing.T) {
+	header := `{"odd":{"dtype":"F8_E4M3","shape":[],"data_offsets":[0,1]},"mask":{"dtype":"BOOL","shape":[],"data_offsets":[1,2]}}`
+	path := filepath.Join(t.TempDir(), "mixed.safetensors")
+	ok(t, os.WriteFile(path, append([]byte{byte(len(header)), 0, 0, 0, 0, 0, 0, 0}, header+"\x01\x01"...), 0o600))
+	file := must(dm.Open(path))
+	_, err := file.LoadAll(dm.CPU(), nil)
+	fails(t, err, dm.ErrUnsupported, `"odd"`)
+	fails(t, err, dm.ErrUnsupported, "File.Load()")
+	_, err = dm.Multiply.OfScalar(must(file.Load("mask", dm.CPU(), nil)), 1, nil)
+	fails(t, err, dm.ErrDType, "Tensor.Cast()")
+}
+
 func TestEachGoroutineGetsItsOwnMessage(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
 	var group sync.WaitGroup

@@ -68,7 +68,8 @@ func (op BinaryOp) Into(a, b, result *Tensor, stream *Stream) error {
 	})
 }
 
-// OfScalar is Of with a number on the right, which takes the tensor's dtype.
+// OfScalar is Of with a number on the right, which takes the tensor's dtype, or stays float32 in arithmetic
+// with a half type.
 func (op BinaryOp) OfScalar(a *Tensor, b float64, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_binary_scalar(C.devmat_binary_op(op), s.tensor(a), C.double(b), s.stream(stream), out)

@@ -49,7 +49,7 @@ func (file *File) Load(name string, device Device, stream *Stream) (*Tensor, err
 	})
 }
 
-// LoadAll reads every tensor whose Entry has no Problem.
+// LoadAll reads every tensor. It fails if any Entry has a Problem: to go without those, Load the others.
 func (file *File) LoadAll(device Device, stream *Stream) (map[string]*Tensor, error) {
 	tensors := map[string]*Tensor{}
 	err := call(func(s *scope) C.devmat_status {

@@ -94,7 +94,7 @@ func Full(value float64, shape Shape, dtype DType, device Device, stream *Stream
 	})
 }
 
-// Arange makes start, start + step, and so on, short of stop.
+// Arange makes start, start + step, and so on: ceil((stop - start) / step) of them, as in NumPy.
 func Arange(start, stop, step float64, dtype DType, device Device, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_tensor_arange(C.double(start), C.double(stop), C.double(step), dtype.c(), device.c(), s.stream(stream), out)

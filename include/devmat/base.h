@@ -76,7 +76,7 @@ DEVMAT_API const char* devmat_status_name(devmat_status status);
 /* Frees a string that came back through a `char** out` result. */
 DEVMAT_API void devmat_string_release(char* text);
 
-/* The library's version, such as "0.1.0". The string is static. */
+/* The library's version, such as "0.2.0". The string is static. */
 DEVMAT_API const char* devmat_version(void);
 
 /* The interface only grows, and this number grows with it: a library whose devmat_abi_version() is at least the

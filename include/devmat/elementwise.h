@@ -44,7 +44,7 @@ typedef int32_t devmat_binary_op;
 #define DEVMAT_BINARY_SUBTRACT 2 /* not of bool */
 #define DEVMAT_BINARY_MULTIPLY 3 /* of bool: and */
 #define DEVMAT_BINARY_DIVIDE 4   /* integers and bool are divided as float64, and give float64 */
-#define DEVMAT_BINARY_POWER 5    /* not of bool; an integer to a negative power loses its fraction */
+#define DEVMAT_BINARY_POWER 5    /* not of bool; negative integer exponents in a tensor round toward 0 */
 #define DEVMAT_BINARY_MINIMUM 6  /* these two give NaN if either operand is NaN */
 #define DEVMAT_BINARY_MAXIMUM 7
 #define DEVMAT_BINARY_EQUAL 8
@@ -60,8 +60,9 @@ DEVMAT_API devmat_status devmat_binary(devmat_binary_op op, const devmat_tensor*
 DEVMAT_API devmat_status devmat_binary_into(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
                                             devmat_tensor* result, devmat_stream* stream);
 
-/* The same with a scalar on the right, or on the left. It takes the tensor's dtype, as in devmat_tensor_full(). Pass an
- * integer that a double cannot hold as a tensor of 0 dimensions. */
+/* The same with a scalar on the right, or on the left. It takes the tensor's dtype, as in devmat_tensor_full(), but
+ * stays float32 in arithmetic with a half type. A scalar is not added to or multiplied by bool, and an
+ * integer tensor takes no negative exponent. Pass an integer that a double cannot hold as a tensor of 0 dimensions. */
 DEVMAT_API devmat_status devmat_binary_scalar(devmat_binary_op op, const devmat_tensor* a, double b,
                                               devmat_stream* stream, devmat_tensor** out);
 DEVMAT_API devmat_status devmat_binary_scalar_into(devmat_binary_op op, const devmat_tensor* a, double b,

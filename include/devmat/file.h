@@ -63,8 +63,8 @@ DEVMAT_API devmat_status devmat_file_load(const devmat_file* file, const char* n
                                           devmat_stream* stream, devmat_tensor** out);
 
 /* Loads every tensor, faster than one by one. `count` is the length of `tensors`, and must be
- * devmat_file_tensor_count(). A tensor that has a devmat_file_tensor_problem() is left NULL, and does not stop the
- * others. On failure, no entry holds a tensor. */
+ * devmat_file_tensor_count(). If any has a devmat_file_tensor_problem(), the call fails and names them; to go without
+ * those, load the others with devmat_file_load(). On failure, no entry holds a tensor. */
 DEVMAT_API devmat_status devmat_file_load_all(const devmat_file* file, int32_t count, devmat_device device,
                                               devmat_stream* stream, devmat_tensor** tensors);
 

@@ -8,8 +8,9 @@
 
 DEVMAT_BEGIN_DECLS
 
-/* start, start + step, ... short of `stop`. For an integer dtype, `start` and `step` must be whole, and every element
- * must fit. Not for bool. */
+/* Element i is start + i * step. As in NumPy, there are ceil((stop - start) / step) of them, computed in float64, or
+ * none if that is negative; so with a step that is not whole, the last may round to `stop`. For an integer dtype,
+ * `start` and `step` must be whole, and every element must fit. Not for bool. */
 DEVMAT_API devmat_status devmat_tensor_arange(double start, double stop, double step, devmat_dtype dtype,
                                               devmat_device device, devmat_stream* stream, devmat_tensor** out);
 DEVMAT_API devmat_status devmat_tensor_arange_into(double start, double step, devmat_tensor* result,

@@ -77,10 +77,13 @@ struct Binary {
   Loop<3> loop;
   BinaryOp op;
   DType dtype;      // of the inputs
-  uint64_t scalar;  // the element of an input whose data is null, and whose strides are 0
+  uint64_t scalar;  // the element of an input whose data is null, and whose strides are 0; float32 beside a half type
 
   DEVMAT_HOST_DEVICE const void* input(int operand) const {
     return loop.data[operand] != nullptr ? loop.data[operand] : &scalar;
+  }
+  DEVMAT_HOST_DEVICE DType input_dtype(int operand) const {
+    return loop.data[operand] == nullptr && is_half(dtype) ? DType::kFloat32 : dtype;
   }
   DEVMAT_HOST_DEVICE DType result_dtype() const { return is_comparison(op) ? DType::kBool : dtype; }
 };

@@ -21,8 +21,11 @@ T exact_element(double value) {
     using Limits = std::numeric_limits<Compute<T>>;
     const bool in_range = value >= static_cast<double>(Limits::min()) && value < std::ldexp(1.0, Limits::digits);
     if (!in_range || value != std::trunc(value)) {
-      fail(Status::kDType, "{} cannot hold the value {}; use a whole number from {} to {}, or a wider dtype",
-           kDTypeOf<T>, value, +Limits::min(), +Limits::max());
+      fail(Status::kDType,
+           "{} cannot hold the value {}; use a whole number from {} to {}, or {} dtype, which "
+           "devmat_tensor_cast() gives a tensor",
+           kDTypeOf<T>, value, +Limits::min(), +Limits::max(),
+           std::isfinite(value) && value == std::trunc(value) ? "a wider" : "a float");
     }
     return static_cast<T>(static_cast<Compute<T>>(value));
   }

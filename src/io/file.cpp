@@ -8,16 +8,25 @@
 #include "io/names.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
+#include "io/reader.hpp"
 #include "io/safetensors.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::io {
 namespace {
 
+constexpr size_t kMostNamed = 20;  // in one message
+
 Contents read_npy(const Source& source) {
   Contents contents{Format::kNpy, std::vector<Entry>(1), {}};
   contents.entries[0].extent = plain_extent(0, source.size());
   read_npy_header(source, contents.entries[0]);
+  const int64_t end = contents.entries[0].start + contents.entries[0].bytes;
+  if (source.size() - end >= std::ssize(kNpyMagic) && source.read(end, kNpyMagic.size()) == kNpyMagic) {
+    fail(Status::kUnsupported,
+         "it holds several arrays, one after another; read them by calling numpy.load() on the open file in turn, and "
+         "save them as one .npz");
+  }
   return contents;
 }
 
@@ -31,6 +40,31 @@ Contents read_contents(const Source& source) {
   for (const Entry& entry : contents.entries) names.push_back(entry.name);
   check_names(std::move(names), contents.metadata, Status::kFormat);
   return contents;
+}
+
+std::optional<Problem> damage_in(const Source& source, const Entry& entry) {
+  try {
+    Reader(source, entry.extent).finish();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.status() != Status::kFormat) throw;
+    return Problem{true, error.what()};
+  }
+}
+
+[[noreturn]] void refuse_unreadable(const std::string& label,
+                                    const std::vector<std::pair<const Entry*, Problem>>& unreadable, size_t total) {
+  std::string listed;
+  for (size_t i = 0; i < std::min(unreadable.size(), kMostNamed); ++i) {
+    listed += format("{}{} ({})", i > 0 ? ", " : "", quote(unreadable[i].first->name), unreadable[i].second.text);
+  }
+  if (unreadable.size() > kMostNamed) listed += format(", and {} more", unreadable.size() - kMostNamed);
+  const bool damage =
+      std::any_of(unreadable.begin(), unreadable.end(), [](const auto& one) { return one.second.damage; });
+  fail(damage ? Status::kFormat : Status::kUnsupported,
+       "{} of the {} tensors in {} cannot be loaded: {}. To go without them, load the others by name with "
+       "devmat_file_load()",
+       unreadable.size(), total, label, listed);
 }
 
 auto first_from(const std::vector<const Entry*>& by_name, std::string_view name) {
@@ -99,15 +133,26 @@ Tensor File::load(const Entry& entry, Device device, Stream* stream) const {
   return load(std::array{&entry}, device, stream)[0];
 }
 
-std::vector<std::optional<Tensor>> File::load_all(Device device, Stream* stream) const {
-  std::vector<const Entry*> sound;
+std::vector<Tensor> File::load_all(Device device, Stream* stream) const {
+  std::vector<const Entry*> all;
+  std::vector<std::pair<const Entry*, Problem>> unreadable;
   for (const Entry& entry : entries()) {
-    if (!entry.problem) sound.push_back(&entry);
+    all.push_back(&entry);
+    if (entry.problem) unreadable.emplace_back(&entry, *entry.problem);
   }
-  std::vector<Tensor> loaded = load(sound, device, stream);
-  std::vector<std::optional<Tensor>> tensors(entries().size());
-  for (size_t i = 0; i < sound.size(); ++i) tensors[sound[i] - entries().data()] = std::move(loaded[i]);
-  return tensors;
+  if (format() == Format::kNpy) return load(all, device, stream);
+  if (!unreadable.empty()) refuse_unreadable(label_, unreadable, all.size());
+  try {
+    return load(all, device, stream);
+  } catch (const Error& error) {
+    if (error.status() != Status::kFormat) throw;
+    // Damaged data shows only when it is read, and reading many tensors at once does not tell whose it was.
+    for (const Entry* entry : all) {
+      if (const auto problem = damage_in(source_, *entry)) unreadable.emplace_back(entry, *problem);
+    }
+    if (unreadable.empty()) throw;
+  }
+  refuse_unreadable(label_, unreadable, all.size());
 }
 
 }  // namespace devmat::io

@@ -30,8 +30,8 @@ class File {
   // Each refuses an entry that has a problem. Loading several at once is faster than one by one.
   Tensor load(const Entry& entry, Device device, Stream* stream) const;
   std::vector<Tensor> load(std::span<const Entry* const> entries, Device device, Stream* stream) const;
-  // One for each entry; nothing for those that have a problem.
-  std::vector<std::optional<Tensor>> load_all(Device device, Stream* stream) const;
+  // Refuses a file in which any has a problem, and names those.
+  std::vector<Tensor> load_all(Device device, Stream* stream) const;
 
  private:
   File(std::string label, Source source);

@@ -15,7 +15,8 @@ constexpr std::string_view kSuffix = ".npy";
 
 // Folders, and what macOS adds when it zips one.
 bool is_clutter(const Entry& entry) {
-  return (entry.name.ends_with('/') && entry.extent.bytes == 0) || entry.name.starts_with("__MACOSX/");
+  return (entry.name.ends_with('/') && entry.extent.bytes == 0) || entry.name.starts_with("__MACOSX/") ||
+         entry.name == ".DS_Store" || entry.name.ends_with("/.DS_Store");
 }
 
 bool is_pickle(const Entry& entry) { return entry.name == "data.pkl" || entry.name.ends_with("/data.pkl"); }

@@ -1,6 +1,7 @@
 #include "ops/elementwise.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "core/error.hpp"
@@ -41,10 +42,43 @@ DType result_dtype(BinaryOp op, DType dtype) {
 
 bool divides_integers(BinaryOp op, const Tensor& x) { return op == BinaryOp::kDivide && !is_float(x.dtype()); }
 
+// Refuses a scalar whose true result an integer or bool tensor cannot give.
+void require_closed(BinaryOp op, DType dtype, double scalar, bool on_right) {
+  if (dtype == DType::kBool && (op == BinaryOp::kAdd || op == BinaryOp::kMultiply)) {
+    fail(Status::kDType,
+         "the tensor is bool, which has no arithmetic with the number {}; convert it to an integer or float dtype with "
+         "devmat_tensor_cast()",
+         scalar);
+  }
+  if (scalar != std::trunc(scalar)) {
+    fail(Status::kDType, "{} cannot hold the value {}; convert the tensor to a float dtype with devmat_tensor_cast()",
+         dtype, scalar);
+  }
+  if (op == BinaryOp::kPower && on_right && scalar < 0) {
+    fail(Status::kDType,
+         "the tensor is {}, and its power {} has fractions; convert it to a float dtype with devmat_tensor_cast()",
+         dtype, scalar);
+  }
+}
+
+// The scalar as Binary holds it.
+uint64_t scalar_bits(BinaryOp op, DType dtype, double scalar, bool on_right) {
+  if (!is_float(dtype)) {
+    if (op == BinaryOp::kDivide) return element_bits(scalar, DType::kFloat64);
+    require_closed(op, dtype, scalar, on_right);
+  }
+  if (!is_half(dtype)) return element_bits(scalar, dtype);
+  if (is_comparison(op)) {  // so that x == 0.1 where x was set to 0.1
+    const uint64_t rounded = element_bits(scalar, dtype);
+    scalar = element_value(&rounded, dtype);
+  }
+  return element_bits(scalar, DType::kFloat32);
+}
+
 // `place` is the scalar's operand in the loop: 1 on the left, 2 on the right.
 Tensor binary_with_scalar(BinaryOp op, const Tensor& x, double scalar, int place, Stream* stream, const Tensor* into) {
   const DType dtype = result_dtype(op, x.dtype());
-  const uint64_t bits = element_bits(scalar, divides_integers(op, x) ? dtype : x.dtype());
+  const uint64_t bits = scalar_bits(op, x.dtype(), scalar, place == 2);
   Stream& on = runtime::stream_for(x.device(), stream);
   Tensor result = result_for(into, x.shape(), dtype, on);
   if (result.size() == 0) return result;
@@ -98,10 +132,11 @@ Tensor binary(BinaryOp op, const Tensor& a, const Tensor& b, Stream* stream, con
 }
 
 Tensor binary(BinaryOp op, const Tensor& a, double b, Stream* stream, const Tensor* into) {
-  // The commonest power, and many times faster this way.
+  // The commonest powers, and many times faster this way. NumPy and PyTorch do the same.
   if (op == BinaryOp::kPower && b == 2 && a.dtype() != DType::kBool) {
     return binary(BinaryOp::kMultiply, a, a, stream, into);
   }
+  if (op == BinaryOp::kPower && b == 0.5 && is_float(a.dtype())) return unary(UnaryOp::kSqrt, a, stream, into);
   return binary_with_scalar(op, a, b, 2, stream, into);
 }
 

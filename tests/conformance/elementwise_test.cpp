@@ -121,6 +121,7 @@ TEST_P(Elementwise, BinaryOperationsBroadcastOnAnyLayout) {
       const Tensor into = scrambled(zeros(result.shape(), result.dtype(), device()));
       binary_into(op, scrambled(a), scrambled(b), into);
       EXPECT_TRUE(is_binary(into, op, a, b));
+      if (dtype == DType::boolean && (op == DEVMAT_BINARY_ADD || op == DEVMAT_BINARY_MULTIPLY)) continue;
       const double scalar = dtype == DType::boolean ? 1 : 3;
       EXPECT_TRUE(is_binary(binary(op, scrambled(a), scalar), op, a, make({scalar}, {}, dtype)));
       EXPECT_TRUE(is_binary(binary(op, scalar, b), op, make({scalar}, {}, dtype), b));
@@ -136,6 +137,37 @@ TEST_P(Elementwise, SpecialValuesFollowNumPy) {
     }
     EXPECT_TRUE(all_close(values_of(pow(a, 2)), {0, 1, 4, 0.25, kInf, kInf, kNan}, 0));
   }
+}
+
+TEST_P(Elementwise, AScalarStaysFloat32BesideAHalfType) {
+  const auto halves = [&](const Values& values) { return make(values, {std::ssize(values)}, DType::float16); };
+  EXPECT_EQ(values_of(halves({1000, 60000}) / 65536), (Values{1000 / 65536.0, 60000 / 65536.0}));
+  EXPECT_EQ(values_of(halves({0, 0.001}) * 1e5), (Values{0, 100.0625}));
+  EXPECT_EQ(values_of(70000 - halves({60000})), Values{10000});
+  EXPECT_EQ(values_of(halves({32768}) * 0x1p-30), Values{0x1p-15});
+  EXPECT_EQ(values_of(make({256}, {1}, DType::bfloat16) - 257), Values{-1});
+  EXPECT_EQ(values_of(halves({0.1, 0.2}) == 0.1), (Values{1, 0}));
+}
+
+TEST_P(Elementwise, AScalarThatWouldChangeTheKindOfDTypeIsRefused) {
+  const Tensor counts = iota({3}, DType::int32);
+  EXPECT_FAILS((counts > 0) + 1, DEVMAT_ERROR_DTYPE, "add: ", "bool", "C++: cast()");
+  EXPECT_FAILS(1.0 * (counts > 0), DEVMAT_ERROR_DTYPE, "multiply: ", "bool", "cast()");
+  EXPECT_FAILS(counts * 0.5, DEVMAT_ERROR_DTYPE, "int32 cannot hold the value 0.5", "float dtype", "cast()");
+  EXPECT_FAILS(pow(counts, -1), DEVMAT_ERROR_DTYPE, "power: ", "float dtype");
+  EXPECT_EQ((sum(counts > 0) / 4).item(), 0.5);
+}
+
+TEST_P(Elementwise, IntegersKeepEveryDigit) {
+  const DeviceScope scope(device());
+  EXPECT_EQ(full(16777217, {1}).to_vector<int64_t>(), std::vector<int64_t>{16777217});
+  EXPECT_EQ(arange(20'000'000, 20'000'002).to_vector<int64_t>(), (std::vector<int64_t>{20'000'000, 20'000'001}));
+  EXPECT_EQ(full(1.0, {1}).dtype(), DType::float32);
+  EXPECT_EQ(arange(0, 1, 0.5).dtype(), DType::float32);
+  constexpr int64_t kOdd = (int64_t{1} << 53) + 1;
+  EXPECT_FAILS(full(kOdd, {1}), DEVMAT_ERROR_DTYPE, "53 bits");
+  EXPECT_FAILS(full(0, {1}) == INT64_MAX, DEVMAT_ERROR_DTYPE, "53 bits");
+  EXPECT_EQ((full(1.0, {1}) * kOdd).item(), 0x1p53);
 }
 
 TEST_P(Elementwise, IntegersWrapAround) {

@@ -116,20 +116,24 @@ TEST_P(Files, SafetensorsWithEmptyAndUnalignedTensorsOrOnlyMetadata) {
   EXPECT_FAILS(file.load("x"), DEVMAT_ERROR_NOT_FOUND, "holds no tensors");
 }
 
-TEST_P(Files, OneTensorThatCannotBeLoadedLeavesTheOthers) {
+TEST_P(Files, TensorsThatCannotBeLoadedAreNamedAndTheOthersLoadByName) {
   const std::string model = safetensors_bytes(
       R"({"small":{"dtype":"F8_E4M3","shape":[2],"data_offsets":[0,2]},"ok":{"dtype":"I8","shape":[1],)"
       R"("data_offsets":[2,3]},"deep":{"dtype":"I8","shape":[1,1,1,1,1,1,1,1,1],"data_offsets":[3,4]}})",
       "\1\2\3\4");
   const File file(model.data(), model.size());
-  EXPECT_THAT(file.load_all(device()), ElementsAre(Key("ok")));
+  EXPECT_FAILS(file.load_all(device()), DEVMAT_ERROR_UNSUPPORTED, "2 of the 3", "\"small\"", "\"deep\"",
+               "File::load()");
+  EXPECT_EQ(file.load("ok", device()).item(), 3);
   EXPECT_FALSE(file.entries()[0].dtype);
   EXPECT_EQ(file.entries()[0].stored_dtype, "F8_E4M3");
   EXPECT_THAT(file.entries()[2].problem, HasSubstr("9 dimensions"));
   EXPECT_FAILS(file.load("small", device()), DEVMAT_ERROR_UNSUPPORTED, "\"small\"", "F8_E4M3");
 
   const std::string one = npy_bytes("{'descr': '|i1', 'fortran_order': False, 'shape': ()}", "\5");
+  EXPECT_FAILS(load_bytes(one + one, device()), DEVMAT_ERROR_UNSUPPORTED, "several arrays");
   const std::string archive = zip_bytes({{"folder/", ""},
+                                         {"folder/.DS_Store", "Bud1"},
                                          {"folder/caf\x82.npy", one},
                                          {"notes.txt", "hello"},
                                          {"cut.npy", one.substr(0, 20)},
@@ -137,7 +141,7 @@ TEST_P(Files, OneTensorThatCannotBeLoadedLeavesTheOthers) {
                                          {"lzma.npy", one, 14}},
                                         "a comment");
   const File npz(archive.data(), archive.size());
-  EXPECT_THAT(npz.load_all(device()), ElementsAre(Key("folder/café")));
+  EXPECT_FAILS(npz.load_all(device()), DEVMAT_ERROR_FORMAT, "4 of the 5", "notes.txt", "cut", "secret", "lzma");
   EXPECT_EQ(npz.load("folder/café", device()).item(), 5);
   EXPECT_FAILS(npz.load("notes.txt"), DEVMAT_ERROR_UNSUPPORTED, "not a .npy");
   EXPECT_FAILS(npz.load("cut"), DEVMAT_ERROR_FORMAT, "truncated");

@@ -8,9 +8,7 @@ namespace {
 
 void load_everything(const File& file) {
   const NamedTensors all = file.load_all(cpu());
-  for (const FileEntry& entry : file.entries()) {
-    require(all.count(entry.name) == (entry.problem.empty() ? 1 : 0), "only tensors with a problem are left out");
-  }
+  require(all.size() == file.entries().size(), "no tensor is left out");
   for (const FileEntry& entry : file.entries()) {
     const Tensor tensor = file.load(entry.name, cpu());
     require(tensor.dtype() == entry.dtype && tensor.shape() == entry.shape &&

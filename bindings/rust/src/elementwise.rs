@@ -83,7 +83,7 @@ impl Tensor {
         run!(uses, stream, devmat_binary_into(op.code(), self.as_raw(), b.as_raw(), result.as_raw()))
     }
 
-    /// `op(self, b)` for a scalar, which takes the tensor's dtype.
+    /// `op(self, b)` for a scalar, which takes the tensor's dtype, or stays `f32` in arithmetic with a half type.
     pub fn binary_scalar(&self, op: Binary, b: f64, stream: Option<&Stream>) -> Result<Self> {
         produce!([self.read()], stream, devmat_binary_scalar(op.code(), self.as_raw(), b))
     }

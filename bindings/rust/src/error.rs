@@ -74,5 +74,42 @@ pub(crate) fn check(status: sys::devmat_status) -> Result<()> {
     }
     // SAFETY: the message is never NULL, and is copied before this thread can fail again.
     let message = unsafe { CStr::from_ptr(sys::devmat_last_error()) }.to_string_lossy();
-    Err(Error::new(ErrorKind::from_code(status), message))
+    Err(Error::new(ErrorKind::from_code(status), in_rust_terms(&message)))
+}
+
+/// The library's advice names C functions and constants.
+const RUST_NAMES: &[(&str, &str)] = &[
+    ("DEVMAT_LOAD_CAST", "`cast`"),
+    ("devmat_cpu()", "Device::cpu()"),
+    ("devmat_device_empty_cache()", "Device::empty_cache()"),
+    ("devmat_device_get_text()", "Device::get_text()"),
+    ("devmat_device_set_memory_limit()", "Device::set_memory_limit()"),
+    ("devmat_device_set_strict() with 0", "Device::set_strict(false)"),
+    ("devmat_file_load()", "File::load()"),
+    ("devmat_gpu()", "Device::gpu()"),
+    ("devmat_graph_begin() or after devmat_graph_end()", "or after Graph::record()"),
+    ("devmat_graph_begin()", "Graph::record()"),
+    ("devmat_model_backward()", "Model::backward()"),
+    ("devmat_model_forward()", "Model::forward()"),
+    ("devmat_model_load_state()", "Model::load_state()"),
+    ("devmat_model_step()", "Model::step()"),
+    ("devmat_model_to()", "Model::move_to()"),
+    ("devmat_save()", "save()"),
+    ("devmat_save_named()", "save_named()"),
+    ("devmat_stream_create()", "Stream::new()"),
+    ("devmat_tensor_cast()", "Tensor::cast()"),
+    ("devmat_tensor_clone()", "Tensor::copy_to()"),
+    ("devmat_tensor_contiguous()", "Tensor::contiguous()"),
+    ("devmat_tensor_empty_pinned()", "Tensor::pinned_zeros()"),
+    ("devmat_tensor_from_host()", "Tensor::from_slice()"),
+    ("devmat_tensor_item()", "Tensor::item()"),
+    ("devmat_tensor_select()", "Tensor::select()"),
+    ("devmat_tensor_to()", "Tensor::to()"),
+    ("devmat_tensor_to_host()", "Tensor::to_vec()"),
+    ("devmat_try_gpu()", "Device::try_gpu()"),
+];
+
+fn in_rust_terms(message: &str) -> String {
+    let message = message.strip_prefix("tensor_").unwrap_or(message);
+    RUST_NAMES.iter().fold(message.to_owned(), |text, (c, rust)| text.replace(c, rust))
 }

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use crate::claim::{Work, produce, run};
 use crate::error::check;
 use crate::ffi::{Handle, Strings, array, c_path, c_string, codes, count, options, text};
-use crate::{DType, Device, Error, ErrorKind, Result, Stream, Tensor, sys};
+use crate::{DType, Device, Result, Stream, Tensor, sys};
 
 codes! {
     /// A kind of tensor file.
@@ -115,15 +115,13 @@ impl<'a> File<'a> {
         )
     }
 
-    /// Loads every tensor, faster than one by one. A file in which any has an [`Entry::problem`] is refused.
+    /// Loads every tensor, faster than one by one. A file in which any has an [`Entry::problem`] is refused:
+    /// to go without those, [`File::load`] the others.
     pub fn load_all(&self, device: Device, stream: Option<&Stream>) -> Result<Vec<(String, Tensor)>> {
-        if let Some((name, problem)) = self.entries().find_map(|entry| Some((entry.name, entry.problem?))) {
-            return Err(Error::new(ErrorKind::Unsupported, format!("cannot load {name:?}: {problem}")));
-        }
         let work = Work::new([], stream)?;
         let mut tensors = vec![null_mut(); self.entries().len()];
         let count = count(&tensors)?;
-        // SAFETY: the array has that length. Without problems, each result is a tensor, and ours.
+        // SAFETY: the array has that length. On success each result is a tensor, and ours.
         unsafe {
             check(sys::devmat_file_load_all(self.handle.raw, count, device.0, work.stream(), tensors.as_mut_ptr()))?;
             Ok(self.entries().zip(tensors).map(|(entry, raw)| (entry.name.into(), work.adopt(raw, None))).collect())

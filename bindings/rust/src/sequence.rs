@@ -15,7 +15,7 @@ pub enum Distribution {
 
 /// Ranges, identity matrices and random numbers, made on the device.
 impl Tensor {
-    /// `start`, `start + step`, ... short of `stop`.
+    /// `start`, `start + step`, ...: `ceil((stop - start) / step)` of them, as in NumPy.
     pub fn arange(
         start: f64,
         stop: f64,

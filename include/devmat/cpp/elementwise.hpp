@@ -22,23 +22,23 @@ inline void unary_into(devmat_unary_op op, const Tensor& x, const Tensor& result
 inline Tensor binary(devmat_binary_op op, const Tensor& a, const Tensor& b, const Stream& stream = {}) {
   return Tensor::from_call(devmat_binary, op, a.handle(), b.handle(), stream.handle());
 }
-inline Tensor binary(devmat_binary_op op, const Tensor& a, double b, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_binary_scalar, op, a.handle(), b, stream.handle());
+inline Tensor binary(devmat_binary_op op, const Tensor& a, Scalar b, const Stream& stream = {}) {
+  return Tensor::from_call(devmat_binary_scalar, op, a.handle(), b.as(a.dtype()), stream.handle());
 }
-inline Tensor binary(devmat_binary_op op, double a, const Tensor& b, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_scalar_binary, op, a, b.handle(), stream.handle());
+inline Tensor binary(devmat_binary_op op, Scalar a, const Tensor& b, const Stream& stream = {}) {
+  return Tensor::from_call(devmat_scalar_binary, op, a.as(b.dtype()), b.handle(), stream.handle());
 }
 inline void binary_into(devmat_binary_op op, const Tensor& a, const Tensor& b, const Tensor& result,
                         const Stream& stream = {}) {
   check(devmat_binary_into(op, a.handle(), b.handle(), result.handle(), stream.handle()));
 }
-inline void binary_into(devmat_binary_op op, const Tensor& a, double b, const Tensor& result,
+inline void binary_into(devmat_binary_op op, const Tensor& a, Scalar b, const Tensor& result,
                         const Stream& stream = {}) {
-  check(devmat_binary_scalar_into(op, a.handle(), b, result.handle(), stream.handle()));
+  check(devmat_binary_scalar_into(op, a.handle(), b.as(a.dtype()), result.handle(), stream.handle()));
 }
-inline void binary_into(devmat_binary_op op, double a, const Tensor& b, const Tensor& result,
+inline void binary_into(devmat_binary_op op, Scalar a, const Tensor& b, const Tensor& result,
                         const Stream& stream = {}) {
-  check(devmat_scalar_binary_into(op, a, b.handle(), result.handle(), stream.handle()));
+  check(devmat_scalar_binary_into(op, a.as(b.dtype()), b.handle(), result.handle(), stream.handle()));
 }
 
 inline Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b, const Stream& stream = {}) {
@@ -66,10 +66,10 @@ DEVMAT_X(gelu_tanh, GELU_TANH)
   inline Tensor name(const Tensor& a, const Tensor& b, const Stream& stream = {}) { \
     return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
   }                                                                                 \
-  inline Tensor name(const Tensor& a, double b, const Stream& stream = {}) {        \
+  inline Tensor name(const Tensor& a, Scalar b, const Stream& stream = {}) {        \
     return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
   }                                                                                 \
-  inline Tensor name(double a, const Tensor& b, const Stream& stream = {}) {        \
+  inline Tensor name(Scalar a, const Tensor& b, const Stream& stream = {}) {        \
     return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
   }
 DEVMAT_X(pow, POWER)
@@ -82,15 +82,15 @@ inline Tensor operator-(const Tensor& x) { return unary(DEVMAT_UNARY_NEGATE, x);
 
 #define DEVMAT_OPERATOR(symbol, OP)                                                                            \
   inline Tensor operator symbol(const Tensor& a, const Tensor& b) { return binary(DEVMAT_BINARY_##OP, a, b); } \
-  inline Tensor operator symbol(const Tensor& a, double b) { return binary(DEVMAT_BINARY_##OP, a, b); }        \
-  inline Tensor operator symbol(double a, const Tensor& b) { return binary(DEVMAT_BINARY_##OP, a, b); }
+  inline Tensor operator symbol(const Tensor& a, Scalar b) { return binary(DEVMAT_BINARY_##OP, a, b); }        \
+  inline Tensor operator symbol(Scalar a, const Tensor& b) { return binary(DEVMAT_BINARY_##OP, a, b); }
 #define DEVMAT_ARITHMETIC(symbol, in_place, OP)                              \
   DEVMAT_OPERATOR(symbol, OP)                                                \
   inline const Tensor& operator in_place(const Tensor& a, const Tensor& b) { \
     binary_into(DEVMAT_BINARY_##OP, a, b, a);                                \
     return a;                                                                \
   }                                                                          \
-  inline const Tensor& operator in_place(const Tensor& a, double b) {        \
+  inline const Tensor& operator in_place(const Tensor& a, Scalar b) {        \
     binary_into(DEVMAT_BINARY_##OP, a, b, a);                                \
     return a;                                                                \
   }

@@ -88,7 +88,7 @@ class File {
     return Tensor::from_call(devmat_file_load, handle(), detail::c_string(name), device.handle(), stream.handle());
   }
 
-  // Leaves out the entries that have a problem.
+  // Throws if any entry has a problem. To go without those, load() the others.
   NamedTensors load_all(Device device = default_device(), const Stream& stream = {}) const {
     std::vector<devmat_tensor*> handles(static_cast<size_t>(devmat_file_tensor_count(handle())));
     std::vector<Tensor> owners(handles.size());
@@ -96,10 +96,7 @@ class File {
     std::transform(handles.begin(), handles.end(), owners.begin(), Tensor::adopt);
     NamedTensors tensors;
     int32_t index = 0;
-    for (Tensor& tensor : owners) {
-      const char* name = devmat_file_tensor_name(handle(), index++);
-      if (tensor.handle() != nullptr) tensors.emplace(name, std::move(tensor));
-    }
+    for (Tensor& tensor : owners) tensors.emplace(devmat_file_tensor_name(handle(), index++), std::move(tensor));
     return tensors;
   }
 

@@ -5,12 +5,18 @@
 namespace devmat {
 inline namespace v1 {
 
-inline Tensor arange(double start, double stop, double step = 1, DType dtype = DType::float32,
-                     Device device = default_device(), const Stream& stream = {}) {
-  return Tensor::from_call(devmat_tensor_arange, start, stop, step, code(dtype), device.handle(), stream.handle());
+inline Tensor arange(Scalar start, Scalar stop, Scalar step, DType dtype, Device device = default_device(),
+                     const Stream& stream = {}) {
+  return Tensor::from_call(devmat_tensor_arange, start.as(dtype), stop.as(dtype), step.as(dtype), code(dtype),
+                           device.handle(), stream.handle());
 }
-inline void arange_into(double start, double step, const Tensor& result, const Stream& stream = {}) {
-  check(devmat_tensor_arange_into(start, step, result.handle(), stream.handle()));
+// Integers give int64, and any float gives float32.
+inline Tensor arange(Scalar start, Scalar stop, Scalar step = 1) {
+  const auto is_float = [](Scalar number) { return number.dtype() == DType::float32; };
+  return arange(start, stop, step, is_float(start) || is_float(stop) || is_float(step) ? DType::float32 : DType::int64);
+}
+inline void arange_into(Scalar start, Scalar step, const Tensor& result, const Stream& stream = {}) {
+  check(devmat_tensor_arange_into(start.as(result.dtype()), step.as(result.dtype()), result.handle(), stream.handle()));
 }
 
 inline Tensor identity(int64_t size, DType dtype = DType::float32, Device device = default_device(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "devmat/cpp/dtype.hpp"
+#include "devmat/cpp/scalar.hpp"
 #include "devmat/cpp/stream.hpp"
 
 namespace devmat {
@@ -89,8 +90,8 @@ class Tensor {
   Tensor contiguous(const Stream& stream = {}) const {
     return from_call(devmat_tensor_contiguous, handle_, stream.handle());
   }
-  void fill(double value, const Stream& stream = {}) const {
-    check(devmat_tensor_full_into(value, handle_, stream.handle()));
+  void fill(Scalar value, const Stream& stream = {}) const {
+    check(devmat_tensor_full_into(value.as(dtype()), handle_, stream.handle()));
   }
   void copy_from(const Tensor& source, const Stream& stream = {}) const {
     check(devmat_tensor_copy_into(source.handle_, handle_, stream.handle()));
@@ -134,11 +135,14 @@ inline Tensor empty(const Shape& shape, DType dtype = DType::float32, Device dev
                            stream.handle());
 }
 
-inline Tensor full(double value, const Shape& shape, DType dtype = DType::float32, Device device = default_device(),
+inline Tensor full(Scalar value, const Shape& shape, DType dtype, Device device = default_device(),
                    const Stream& stream = {}) {
-  return Tensor::from_call(devmat_tensor_full, value, shape.data(), detail::length(shape), code(dtype), device.handle(),
-                           stream.handle());
+  return Tensor::from_call(devmat_tensor_full, value.as(dtype), shape.data(), detail::length(shape), code(dtype),
+                           device.handle(), stream.handle());
 }
+
+// An integer gives int64, and a float gives float32.
+inline Tensor full(Scalar value, const Shape& shape) { return full(value, shape, value.dtype()); }
 
 inline Tensor zeros(const Shape& shape, DType dtype = DType::float32, Device device = default_device(),
                     const Stream& stream = {}) {

@@ -88,7 +88,7 @@ void execute(const Binary& binary) {
   const DType as = loop_dtype(binary.dtype);
   const auto run = map_loops(as).binary;
   const Operand output{binary.loop.data[0], binary.result_dtype(), is_comparison(binary.op) ? DType::kBool : as};
-  map(binary.loop, {output, {binary.input(1), binary.dtype, as}, {binary.input(2), binary.dtype, as}},
+  map(binary.loop, {output, {binary.input(1), binary.input_dtype(1), as}, {binary.input(2), binary.input_dtype(2), as}},
       binary.op == BinaryOp::kPower ? heavy_grain(as) : kLightGrain,
       [&](void* const(&pointers)[3], int64_t count) { run(binary.op, pointers[0], pointers[1], pointers[2], count); });
 }

@@ -42,6 +42,9 @@ fn odd_bytes_give_valid_values_or_an_error() -> Result<()> {
     let bools = file.load(Some("b"), Device::cpu(), None)?.to_vec::<bool>(None)?;
     assert_eq!(bools.into_iter().map(u8::from).collect::<Vec<_>>(), [0, 1, 1]);
     assert_refused(file.load_all(Device::cpu(), None), ErrorKind::Unsupported, "F8_E4M3");
+    assert_refused(file.load_all(Device::cpu(), None), ErrorKind::Unsupported, "by name with File::load()");
+    let mask = file.load(Some("b"), Device::cpu(), None)?;
+    assert_refused(&mask * 1.0, ErrorKind::DType, "Tensor::cast()");
     // A graph that recorded this could outlive the bytes.
     let recorded = Graph::record(&mut Stream::new(Device::cpu())?, |on| file.load(Some("b"), Device::cpu(), Some(on)));
     assert_refused(recorded, ErrorKind::State, "");

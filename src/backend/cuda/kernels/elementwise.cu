@@ -33,7 +33,7 @@ DEVMAT_DEVICE void binary_groups(const Binary& binary) {
     const auto input = [&](int operand) {
       Place place = place_of(binary.loop, group, operand);
       place.data = binary.input(operand);
-      return load_group<T>(place, binary.dtype);
+      return load_group<T>(place, binary.input_dtype(operand));
     };
     auto a = input(1);
     const auto b = input(2);
