@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from devmat import _core
 from devmat._core import Device, DType, Tensor
-from devmat.errors import DeviceMismatchError, DTypeError, ShapeError, UnsupportedError
+from devmat.errors import DeviceMismatchError, DTypeError, InvalidArgumentError, ShapeError, UnsupportedError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,16 @@ if TYPE_CHECKING:
 
 LISTS = (list, tuple, range)
 _MAX_DIMS = 8
+
+
+def refuse_masked(array: Any) -> None:
+    """A masked array lends its data alone, in which the masked elements look like any others."""
+    mask = getattr(array, "mask", None)
+    if getattr(mask, "dtype", None) == "bool" and mask.any():  # type: ignore[union-attr]
+        raise InvalidArgumentError(
+            "the array has masked elements, and a tensor has no mask; choose their value with .filled(value), or drop "
+            "them with .compressed()"
+        )
 
 
 def shared(source: Any, *, may_copy: bool = True) -> Tensor | None:
@@ -30,6 +40,7 @@ def shared(source: Any, *, may_copy: bool = True) -> Tensor | None:
             f"devmat has no dtype for {getattr(source, 'dtype', error)}; convert the array first"
         ) from None
     else:
+        refuse_masked(source)
         return _core.from_buffer(source, may_copy)
     if hasattr(source, "__dlpack__"):
         # PyTorch will not lend a parameter itself.
@@ -37,33 +48,44 @@ def shared(source: Any, *, may_copy: bool = True) -> Tensor | None:
     if hasattr(source, "__cuda_array_interface__"):
         return _from_cuda_interface(source)
     if hasattr(source, "__array__"):
-        return _core.from_buffer(source.__array__(), may_copy)
+        array = source.__array__()
+        refuse_masked(array)
+        return _core.from_buffer(array, may_copy)
     return None
 
 
 def from_lists(
-    lists: Any, dtype: DTypeLike | None, device: DeviceLike | None, *, exact: bool = False, depth: int = 0
+    lists: Any,
+    dtype: DTypeLike | None,
+    device: DeviceLike | None,
+    *,
+    exact: bool = False,
+    wide_floats: bool = False,
+    depth: int = 0,
 ) -> Tensor:
     """A new tensor of a number, or of nested lists of numbers and arrays."""
-    result = _core.from_numbers(lists, dtype, device, exact)
+    result = _core.from_numbers(lists, dtype, device, exact, wide_floats)
     if result is not None:
         return result
-    if not isinstance(lists, LISTS):
-        array = shared(lists)
-        if array is None:
-            raise DTypeError(f"cannot make a tensor of {type(lists).__name__}; give numbers, lists of them, or arrays")
+    array = _core.from_arrays(lists) if isinstance(lists, LISTS) else shared(lists)
+    if array is not None:
         array = array if device is None else array.to(device)
         return array if dtype is None or exact else array.astype(dtype, copy=False)
+    if not isinstance(lists, LISTS):
+        raise DTypeError(f"cannot make a tensor of {type(lists).__name__}; give numbers, lists of them, or arrays")
     if depth == _MAX_DIMS:
         raise ShapeError(f"a tensor has at most {_MAX_DIMS} dimensions")
-    return stack([from_lists(item, dtype, device, exact=exact, depth=depth + 1) for item in lists])
+    return stack(
+        [from_lists(item, dtype, device, exact=exact, wide_floats=wide_floats, depth=depth + 1) for item in lists]
+    )
 
 
-def in_place(data: Any) -> Tensor:
+def in_place(data: Any, *, wide_floats: bool = False) -> Tensor:
     """A tensor or array where it is, or lists on the CPU, whatever the default device."""
     if isinstance(data, Tensor):
         return data
-    return from_lists(data, None, "cpu" if isinstance(data, (*LISTS, int, float)) else None)
+    on_host = isinstance(data, (*LISTS, int, float)) or type(data).__module__ == "numpy"
+    return from_lists(data, None, "cpu" if on_host else None, wide_floats=wide_floats)
 
 
 def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
@@ -84,8 +106,12 @@ def operand(value: Any, like: Tensor) -> Tensor | None:
 
 def common_tensor(a: Any, b: Any, device: Device) -> Tensor:
     """A tensor of the dtype that two operands share, when neither is one."""
+    if not isinstance(a, LISTS) and not isinstance(b, LISTS):
+        pair = _core.from_numbers([a, b], None, device, False)
+        if pair is not None:
+            return pair
     parts = [from_lists(a, None, device), from_lists(b, None, device)]
-    return max(parts, key=lambda part: "buif".index(part.dtype.kind))
+    return max(parts, key=lambda part: ("buif".index(part.dtype.kind), part.dtype.itemsize))
 
 
 def pickled(tensor: Tensor) -> tuple[Any, ...]:

@@ -372,7 +372,9 @@ class Tensor:
         """A view with the last two axes exchanged."""
 
     def transpose(self, *axes: devmat.typing.Ints) -> Tensor:
-        """A view with all the axes in the given order, or reversed, as in NumPy."""
+        """
+        A view. Two separate integers swap those axes; a sequence gives the order of all; nothing reverses them.
+        """
 
     def swapaxes(self, axis1: int, axis2: int) -> Tensor:
         """A view with two axes exchanged."""
@@ -515,8 +517,8 @@ class Tensor:
 
     def norm(
         self,
-        axis: devmat.typing.Ints | None = None,
         *,
+        axis: devmat.typing.Ints | None = None,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
         out: Tensor | None = None,
@@ -567,8 +569,16 @@ def broadcast_to(x: Tensor, shape: devmat.typing.Ints) -> Tensor:
     A view that repeats axes of size 1, and adds leading ones. It cannot be written.
     """
 
+def true_offsets(mask: Tensor, strides: devmat.typing.Ints) -> Tensor: ...
+def natural_dtype(numbers: Any) -> DType:
+    """The dtype that from_numbers() would choose."""
+
 def from_numbers(
-    numbers: Any | None, dtype: devmat.typing.DTypeLike | None, device: devmat.typing.DeviceLike | None, exact: bool
+    numbers: Any | None,
+    dtype: devmat.typing.DTypeLike | None,
+    device: devmat.typing.DeviceLike | None,
+    exact: bool,
+    wide_floats: bool = False,
 ) -> Tensor | None:
     """
     A tensor of nested lists of numbers; None if they hold anything else. Unless exact, fractions are dropped.
@@ -576,6 +586,8 @@ def from_numbers(
 
 def from_dlpack(source: Any | None) -> Tensor: ...
 def from_buffer(source: Any, may_copy: bool) -> Tensor: ...
+def from_arrays(arrays: Any) -> Tensor | None: ...
+def strided_view(x: Tensor, offset: int, shape: devmat.typing.Ints, strides: devmat.typing.Ints) -> Tensor: ...
 def from_pointer(
     address: int,
     shape: devmat.typing.Ints,
@@ -632,7 +644,7 @@ def divide(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | 
     """a / b. Integers give float64."""
 
 def power(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a ** b. An integer to a negative power loses its fraction."""
+    """a ** b. Negative exponents in an integer tensor round toward 0."""
 
 def minimum(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
     """The smaller of each pair; NaN if either is."""
@@ -724,8 +736,8 @@ def argmax(
 
 def norm(
     x: Tensor,
-    axis: devmat.typing.Ints | None = None,
     *,
+    axis: devmat.typing.Ints | None = None,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
     out: Tensor | None = None,
@@ -812,7 +824,7 @@ class File:
     def entries(self) -> list[tuple[str, DType | None, str, tuple[int, ...], int, str | None]]: ...
     def metadata(self) -> dict[str, str]: ...
     def load(self, name: str | None, device: devmat.typing.DeviceLike | None) -> Tensor: ...
-    def load_all(self, device: devmat.typing.DeviceLike | None) -> list[Tensor | None]: ...
+    def load_all(self, device: devmat.typing.DeviceLike | None) -> list[Tensor]: ...
 
 def save(path: bytes, x: Tensor) -> None: ...
 def save_named(

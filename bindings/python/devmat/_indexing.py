@@ -1,14 +1,14 @@
 """Indexing with arrays and masks, by NumPy's rules. The extension does integers, slices, None and Ellipsis itself."""
 
 import math
-from itertools import compress
 from typing import Any
 
 from devmat import _convert, _core
 from devmat._core import Tensor
-from devmat.errors import DTypeError, OutOfRangeError, ShapeError
+from devmat.errors import DeviceMismatchError, DTypeError, OutOfRangeError, ShapeError
 
 _ALL = slice(None)
+_SMALL_TABLE = 1024
 
 
 def _key_part(part: Any, tensor: Tensor) -> Any:
@@ -33,12 +33,19 @@ def _axes_taken(part: Any) -> int:
     return 0 if part is None or part is Ellipsis else 1
 
 
-def _true_positions(mask: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """Row-major positions. Their number is a size, so the host has to read the mask."""
-    if mask.shape != shape:
-        raise OutOfRangeError(f"a mask of shape {mask.shape} does not match the axes that it indexes, {shape}")
-    positions = list(compress(range(mask.size), _core.to_bytes(mask)))
-    return _convert.from_lists(positions, "int64", mask.device)
+def _offsets(index: Tensor, shape: tuple[int, ...], strides: list[int]) -> Tensor:
+    """For each element that an array chooses along its axes, the sum of its coordinates times the strides."""
+    if index.dtype.kind == "b":
+        if index.shape != shape:
+            raise OutOfRangeError(f"a mask of shape {index.shape} does not match the axes that it indexes, {shape}")
+        return _core.true_offsets(index, strides)  # their number is a size, so the host has to read the mask
+    (size,), (stride,) = shape, strides
+    # Either gather checks the range, on the device. A table is quicker, if it is not much larger than the index.
+    if size <= index.size + _SMALL_TABLE:
+        return _core.gather_rows(_core.arange(0, size, 1, "int64", index.device) * stride, index)
+    zeros = _core.gather_rows(_core.empty((), "int64", index.device).assign(0).broadcast_to(size), index)
+    signed = index.astype("int64", copy=False) + zeros
+    return _core.where(signed < 0, signed + size, signed) * stride
 
 
 class _Selection:
@@ -69,22 +76,32 @@ class _Selection:
         self.place = indexed[0] if places[-1] - places[0] == len(places) - 1 else 0
         self.groups = [(index, tuple(view.shape[axis] for axis in axes)) for index, axes in arrays]
 
-    def positions(self, *, checked: bool = False) -> Tensor:
-        """Where the chosen rows are among all rows, in row-major order."""
+    def flattened(self) -> tuple[Tensor, Tensor]:
+        """A view that has a row at every place where one could start, whatever the strides, and the chosen ones."""
+        count = len(self.indexed_shape)
+        strides = [stride if size > 1 else 0 for size, stride in zip(self.rows.shape, self.rows.strides, strict=True)]
+        unit = math.gcd(*strides[:count]) or 1
+        steps = [stride // unit for stride in strides[:count]]
+        reaches = [(size - 1) * step for size, step in zip(self.indexed_shape, steps, strict=True)]
+        lowest = sum(reach for reach in reaches if reach < 0)
+        shape = (sum(map(abs, reaches)) + 1 if all(self.indexed_shape) else 0, *self.row_shape)
+        if self.rows.size:
+            flat = _core.strided_view(self.rows, lowest * unit, shape, (unit, *strides[count:]))
+        else:
+            flat = _core.empty(shape, self.rows.dtype, self.rows.device)
         total: Tensor | None = None
-        for index, shape in self.groups:
-            size = math.prod(shape)
-            if index.dtype.kind == "b":
-                index = _true_positions(index, shape)
-            elif checked or len(self.groups) > 1:
-                # On the device: checks the range, and gives int64 that counts from the start.
-                index = _core.gather_rows(_core.arange(0, size, 1, "int64", self.rows.device), index)
+        for index, sizes in self.groups:
+            if index.device != flat.device:
+                raise DeviceMismatchError(
+                    f"indexing: the tensor is on {flat.device} but an index is on {index.device}; move it with .to()"
+                )
+            offsets, steps = _offsets(index, sizes, steps[: len(sizes)]), steps[len(sizes) :]
             try:
-                total = index if total is None else total * size + index
+                total = offsets if total is None else total + offsets
             except ShapeError as error:
                 raise OutOfRangeError(f"the index arrays do not match: {str(error).partition(': ')[2]}") from None
         assert total is not None
-        return total
+        return flat, total - lowest if lowest else total
 
     def result_axes(self, index_ndim: int) -> list[int]:
         """The result's axes, as axes of the gathered rows."""
@@ -96,8 +113,11 @@ def take(tensor: Tensor, key: Any) -> Tensor:
     if isinstance(key, Tensor) and key.dtype.kind in "iu":
         return _core.gather_rows(tensor, key)
     selection = _Selection(tensor, key)
-    positions = selection.positions()
-    rows = selection.rows.reshape(math.prod(selection.indexed_shape), *selection.row_shape)
+    positions, _ = selection.groups[0]
+    if len(selection.groups) == 1 and positions.dtype.kind != "b":
+        rows = selection.rows
+    else:
+        rows, positions = selection.flattened()
     return _core.gather_rows(rows, positions).transpose(selection.result_axes(positions.ndim))
 
 
@@ -112,13 +132,9 @@ def put(tensor: Tensor, key: Any, value: Any) -> None:
         return
 
     # No kernel scatters, so the rows are written one by one, after every check and from a copy of the value.
-    positions = selection.positions(checked=True)
+    flat, positions = selection.flattened()
     gathered = _core.empty(positions.shape + selection.row_shape, rows.dtype, rows.device)
     gathered.transpose(selection.result_axes(positions.ndim)).assign(value)
     values = gathered.reshape(positions.size, *selection.row_shape)
     for position, row in zip(positions.flatten().tolist(), values, strict=True):
-        coordinates = []
-        for size in reversed(selection.indexed_shape):
-            position, coordinate = divmod(position, size)
-            coordinates.append(coordinate)
-        rows[tuple(reversed(coordinates))] = row
+        flat[position] = row

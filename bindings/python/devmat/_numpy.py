@@ -45,7 +45,7 @@ def apply_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> A
     if method == "__call__" and not options and ufunc.__name__ in _OPERATORS:
         left, right = inputs
         if isinstance(left, np.generic | np.ndarray) and left.ndim == 0:
-            return getattr(_core, ufunc.__name__)(left.item(), right)
+            return getattr(_core, ufunc.__name__)(left[()], right)
 
     def plain(value: Any) -> Any:
         if isinstance(value, tuple):

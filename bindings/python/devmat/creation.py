@@ -26,6 +26,10 @@ def _new(shape: tuple[Any, ...], dtype: DTypeLike | None, device: DeviceLike | N
     return _core.empty(shape[0] if len(shape) == 1 else shape, _or_float32(dtype), device)
 
 
+def _dtype_of(data: Any) -> DTypeLike:
+    return _core.natural_dtype(data) if isinstance(data, int) else _convert.in_place(data).dtype
+
+
 def asarray(
     data: Any, dtype: DTypeLike | None = None, device: DeviceLike | None = None, *, copy: bool | None = None
 ) -> Tensor:
@@ -51,14 +55,15 @@ def asarray(
 def tensor(data: Any, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
     """A new tensor that holds a copy of a number, nested lists, or an array of any library.
 
-    Python's floats give float32 and its integers int64; an array keeps its dtype. Without `device`, a tensor or a GPU
-    array stays where it is, and other data goes to the default device.
+    Python's floats give float32 and its integers int64; arrays and NumPy's scalars keep their dtype. Without
+    `device`, a tensor or a GPU array stays where it is, and other data goes to the default device.
     """
     return asarray(data, dtype, device, copy=True)
 
 
 def from_dlpack(source: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
     """A tensor over the memory of an object with __dlpack__, or of a DLPack capsule."""
+    _convert.refuse_masked(source)
     return asarray(source if isinstance(source, Tensor) else _core.from_dlpack(source), None, device, copy=copy)
 
 
@@ -78,8 +83,10 @@ def ones(*shape: Ints, dtype: DTypeLike | None = None, device: DeviceLike | None
 
 
 def full(shape: Ints, fill_value: Operand, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
-    """A tensor with one value throughout; float32 unless `dtype` is given."""
-    return _core.empty(shape, _or_float32(dtype), device).assign(fill_value)
+    """A tensor with one value throughout. Unless `dtype` is given, it is that of tensor(fill_value)."""
+    if dtype is None:
+        dtype = "float32" if type(fill_value) is float else _dtype_of(fill_value)
+    return _core.empty(shape, dtype, device).assign(fill_value)
 
 
 def empty_like(x: Tensor, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
@@ -102,6 +109,13 @@ def empty_pinned(shape: Ints, dtype: DTypeLike | None = None, peer: DeviceLike |
     return _core.empty(shape, _or_float32(dtype), _core.try_gpu() if peer is None else peer, pinned=True)
 
 
+def _needs_integers(start: float, stop: float, step: float) -> bool:
+    """Whether doubles could miscount a range. A little short of their limit, the rounded quotient already can."""
+    if all(hasattr(number, "__index__") and not isinstance(number, Tensor) for number in (start, stop, step)):
+        return max(abs(int(start)), abs(int(stop))) > _EXACT_IN_A_DOUBLE // 4
+    return _EXACT_IN_A_DOUBLE < max(abs(float(start)), abs(float(stop))) < float("inf")
+
+
 def arange(
     start: float,
     stop: float | None = None,
@@ -109,11 +123,17 @@ def arange(
     dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """start, start + step, ... short of stop; from 0 if there is one bound. float32 unless `dtype` is given."""
+    """start, start + step, ...: ceil((stop - start) / step) of them, as in NumPy. From 0 if there is one bound.
+
+    Unless `dtype` is given, integers give int64, and floats give float32, or float64 if one is NumPy's float64.
+    """
     if stop is None:
         start, stop = 0, start
-    dtype = _core.dtype(_or_float32(dtype))
-    if dtype.kind in "iu" and step and _EXACT_IN_A_DOUBLE < max(abs(start), abs(stop)) < float("inf"):
+    if dtype is None:
+        kinds = [_core.dtype(_dtype_of(number)) for number in (start, stop, step)]
+        dtype = "float64" if "float64" in kinds else "float32" if any(kind.kind == "f" for kind in kinds) else "int64"
+    dtype = _core.dtype(dtype)
+    if dtype.kind in "iu" and step and _needs_integers(start, stop, step):
         whole: range = range(start, stop, step)  # type: ignore[call-overload]  # a float this large has lost digits already
         _core.from_numbers([*whole[:1], *whole[-1:]], dtype, "cpu", True)  # refuses ends that do not fit
         counts = _core.arange(0, len(whole), 1, "uint64", device)

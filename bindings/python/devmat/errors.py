@@ -1,5 +1,8 @@
 """The exceptions. Each is a devmat.Error, and also the built-in exception that NumPy would raise."""
 
+import sys
+from types import FrameType
+
 
 class Error(RuntimeError):
     """A call that devmat refused, or that failed. `status` is the C interface's code for it."""
@@ -102,24 +105,56 @@ _PYTHON_NAMES = {
     "DEVMAT_LOAD_CAST": "cast=True",
     "devmat_device_set_strict() with 0": "setattr(device, 'strict', False)",
     "devmat_graph_begin() or after devmat_graph_end()": "or after the `with graph:` block",
+    "devmat_model_load_state()": "model.load_state_dict()",
+    "devmat_model_step()": "optimizer.step()",
     "devmat_save_named()": "a dict",
     "devmat_stream_create()": "devmat.Stream()",
+    "devmat_tensor_cast() or devmat_model_to()": "x.astype() or model.to(dtype=...)",
     "devmat_tensor_cast()": ".astype()",
     "devmat_tensor_empty_pinned()": "devmat.empty_pinned()",
     "devmat_tensor_from_host()": "devmat.tensor()",
     "devmat_tensor_select()": "an index",
+    "devmat_tensor_to() or devmat_model_to()": "x.to() or model.to()",
     "devmat_tensor_to_host()": ".numpy()",
+    "load the others by name with devmat_file_load()": "pass skip_unreadable=True",
 }
+
+# A message starts with the call that failed. What the user wrote for a C function, and for one of this package's own:
+_C_CALLS = {"cast": "astype", "copy": "assignment", "full": "assignment", "negate": "negative", "permute": "transpose"}
+_OPERATORS = {"__call__": "model(x)", "put": "assignment", "take": "indexing"}
+
+
+def _entry_point() -> str | None:
+    """The function of this package that the user called, unless they called the extension."""
+    name = None
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None and (module := frame.f_globals.get("__name__", "")).startswith("devmat."):
+        function = frame.f_code.co_name
+        is_helper = module in ("devmat._convert", "devmat._numpy") and function != "stack"
+        if function == "__init__" and "self" in frame.f_locals:
+            name = type(frame.f_locals["self"]).__name__
+        elif function in _OPERATORS or (function[0].isalpha() and not is_helper):
+            name = _OPERATORS.get(function, function)
+        frame = frame.f_back
+    return name
 
 
 def _from_status(status: int, message: str) -> Error:
     import re
 
-    for c_name, python_name in _PYTHON_NAMES.items():
-        message = message.replace(c_name, python_name)
-    message = re.sub(r"\bdevmat_(?:tensor|device|model)_(\w+)\(\)", r".\1()", message)
-    message = re.sub(r"\bdevmat_(\w+)\(\)", r"devmat.\1()", message)
-    message = re.sub(r"^(?:tensor_)?(\w+?)(?:_into)?: ", r"\1: ", message)
+    def in_python(found: re.Match[str]) -> str:
+        if found[0] in _PYTHON_NAMES:
+            return _PYTHON_NAMES[found[0]]
+        owner = "" if found["owner"] == "tensor" else found["owner"] or "devmat"
+        return f"{owner}.{found['name']}()" if found["name"] else found[0]
+
+    # Quoted text is the user's, and stays as it is.
+    names = [r'"(?:[^"\\]|\\.)*"', *map(re.escape, _PYTHON_NAMES)]
+    names.append(r"\bdevmat_(?:(?P<owner>tensor|device|model|trainer)_)?(?P<name>\w+)\(\)")
+    message = re.sub("|".join(names), in_python, message)
+    start = re.match(r"(?:tensor_)?(\w+?)(?:_into)?: ", message)
+    if call := _entry_point() or (start and _C_CALLS.get(start[1], start[1])):
+        message = f"{call}: {message[start.end() if start else 0 :]}"
     kinds = (kind for kind in globals().values() if isinstance(kind, type) and issubclass(kind, Error))
     error = next((kind for kind in kinds if kind.status == status), Error)(message)
     error.status = status

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from devmat import _convert, _core
 from devmat._core import DType, Tensor
-from devmat.errors import InvalidArgumentError, StateError
+from devmat.errors import FormatError, InvalidArgumentError, StateError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,14 +79,15 @@ class File(Mapping[str, TensorInfo]):
         """The tensor with that name, or the only one, read straight onto the device."""
         return self._open().load(name, device)
 
-    def load_all(self, device: DeviceLike | None = None) -> dict[str, Tensor]:
-        """Every tensor that can be loaded. A warning names those that cannot."""
-        loaded = zip(self._tensors, self._open().load_all(device), strict=True)
-        tensors = {name: tensor for name, tensor in loaded if tensor is not None}
-        if problems := [f"{name!r}: {info.problem}" for name, info in self.items() if name not in tensors]:
-            import warnings
-
-            warnings.warn(f"left out {len(problems)} of {len(self)} tensors: " + "; ".join(problems[:3]), stacklevel=3)
+    def load_all(self, device: DeviceLike | None = None, *, skip_unreadable: bool = False) -> dict[str, Tensor]:
+        """Every tensor. Any that is damaged or beyond devmat is an error, unless you ask to skip it."""
+        if not skip_unreadable:
+            return dict(zip(self._tensors, self._open().load_all(device), strict=True))
+        tensors = {}
+        for name, info in self.items():
+            if info.problem is None:
+                with suppress(FormatError):  # damaged data shows only when it is read
+                    tensors[name] = self.load(name, device)
         return tensors
 
     def _open(self) -> _core.File:
@@ -95,11 +97,22 @@ class File(Mapping[str, TensorInfo]):
 
 
 def load(
-    source: Path | bytes | bytearray | memoryview, device: DeviceLike | None = None, *, name: str | None = None
+    source: Path | bytes | bytearray | memoryview,
+    device: DeviceLike | None = None,
+    *,
+    name: str | None = None,
+    skip_unreadable: bool = False,
 ) -> Any:
-    """The Tensor in a .npy file, or a dict of those in a .npz or .safetensors file, or the one with that name."""
+    """The Tensor in a .npy file, or a dict of those in a .npz or .safetensors file, or the one with that name.
+
+    A tensor that is damaged or beyond devmat is an error. With `skip_unreadable`, it is left out of the dict instead.
+    """
+    if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
+        raise TypeError(f"load: the source is a {type(source).__name__}; give a path, or the bytes from file.read()")
     with File(source) as file:
-        return file.load(name, device) if name is not None or file.format == "npy" else file.load_all(device)
+        if name is not None or file.format == "npy":
+            return file.load(name, device)
+        return file.load_all(device, skip_unreadable=skip_unreadable)
 
 
 def save(
@@ -113,8 +126,12 @@ def save(
     """Save one tensor as .npy, or a dict as .npz if the path ends so, or else as .safetensors.
 
     The tensors may be on any device. The save is atomic: the path holds its earlier content or the whole new file.
-    Only .safetensors has metadata, and only .npz is compressed.
+    Only .safetensors has metadata, and only .npz is compressed. Python's floats are saved as float64.
     """
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(
+            f"save: the first argument is a {type(path).__name__}, not a path; call devmat.save(path, data)"
+        )
     if format not in (None, "npz", "safetensors"):
         raise InvalidArgumentError(f"format is {format!r}; use 'npz' or 'safetensors'")
     if isinstance(data, Mapping):
@@ -122,9 +139,9 @@ def save(
         for text in [*data, *(text for pair in pairs for text in pair)]:
             if not isinstance(text, str):
                 raise TypeError(f"names and metadata must be strings, not {text!r}")
-        tensors = [(name, _convert.in_place(value)) for name, value in data.items()]
+        tensors = [(name, _convert.in_place(value, wide_floats=True)) for name, value in data.items()]
         _core.save_named(encoded_path(path), tensors, pairs, _FORMATS.index(format), compress)
     elif metadata or format or compress:
         raise InvalidArgumentError("one tensor is saved as plain .npy; for metadata, format or compress, give a dict")
     else:
-        _core.save(encoded_path(path), _convert.in_place(data))
+        _core.save(encoded_path(path), _convert.in_place(data, wide_floats=True))

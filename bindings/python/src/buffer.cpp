@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <string_view>
 
+#include "dlpack.hpp"
 #include "lease.hpp"
 
 namespace devmat::python {
@@ -32,6 +34,7 @@ constexpr Format kFormats[] = {
 struct Layout {
   Py_ssize_t shape[DEVMAT_MAX_DIMS];
   Py_ssize_t strides[DEVMAT_MAX_DIMS];
+  Export known;
 };
 
 const char* format_of(const Tensor& tensor) {
@@ -51,6 +54,8 @@ devmat_dtype parse_format(const Py_buffer& view) {
   const char kind = among("efd") ? 'f' : among("bhilqn") ? 'i' : among("BHILQN") ? 'u' : among("?") ? 'b' : '\0';
   return find_dtype(kind, view.itemsize);
 }
+
+bool is_big_endian(const Py_buffer& view) { return view.format[0] == '>' || view.format[0] == '!'; }
 
 Tensor copy_of(const Py_buffer& view, const Dims& shape, devmat_dtype dtype, bool swap) {
   Tensor copy = Tensor::from(devmat_tensor_empty, shape.values, shape.count, dtype, kCpu, nullptr);
@@ -96,6 +101,7 @@ void describe(const Tensor& tensor, Py_buffer& view, int flags) {
     view.shape = nullptr;
     view.ndim = 1;
   }
+  layout->known = export_of(tensor.get());
   view.internal = layout.release();
   view.obj = Py_NewRef(tensor.ptr());
 }
@@ -132,7 +138,7 @@ Tensor from_buffer(const Any& object, bool may_copy) {
     const nb::object shown = nb::getattr(object, "dtype", nb::str(view.format));
     fail(DEVMAT_ERROR_DTYPE, "devmat has no dtype for elements of type %S; convert them to real numbers", shown.ptr());
   }
-  const bool swap = view.format[0] == '>' || view.format[0] == '!';
+  const bool swap = is_big_endian(view);
   bool usable = !swap && view.suboffsets == nullptr && reinterpret_cast<uintptr_t>(view.buf) % view.itemsize == 0;
   Dims shape;
   Dims strides;
@@ -146,6 +152,38 @@ Tensor from_buffer(const Any& object, bool may_copy) {
   }
   if (!usable) return copy_of(view, shape, dtype, swap);
   return lease(memory, view.buf, shape, strides.values, dtype, kCpu, view.readonly != 0);
+}
+
+TensorOrNone from_arrays(const Any& sequence) {
+  const auto arrays = nb::borrow<nb::tuple>(owned(PySequence_Tuple(sequence.ptr())));
+  Tensor result;
+  std::string format;
+  char* next = nullptr;
+  for (const nb::handle array : arrays) {
+    Py_buffer view;
+    if (strcmp(Py_TYPE(array.ptr())->tp_name, "numpy.ndarray") != 0) return nb::none();
+    if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+      PyErr_Clear();
+      return nb::none();
+    }
+    const Owner<Py_buffer, PyBuffer_Release> held(&view);
+    if (!result.is_valid()) {
+      format = view.format;
+      const devmat_dtype dtype = parse_format(view);
+      if (dtype == 0 || is_big_endian(view)) return nb::none();
+      Dims shape;
+      shape.append(static_cast<int64_t>(arrays.size()));
+      for (int d = 0; d < view.ndim; ++d) shape.append(view.shape[d]);
+      result = Tensor::from(devmat_tensor_empty, shape.values, shape.count, dtype, kCpu, nullptr);
+      next = static_cast<char*>(devmat_tensor_data(result.get()));
+    }
+    if (format != view.format ||
+        !std::equal(view.shape, view.shape + view.ndim, result.shape() + 1, result.shape() + result.ndim())) {
+      return nb::none();
+    }
+    next = std::copy_n(static_cast<const char*>(view.buf), view.len, next);
+  }
+  return result.is_valid() ? nb::object(result) : nb::none();
 }
 
 }  // namespace devmat::python

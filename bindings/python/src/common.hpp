@@ -128,6 +128,7 @@ class Owner {
   }
   ~Owner() { Release(handle_); }
   Handle* get() const noexcept { return handle_; }
+  Handle* detach() noexcept { return std::exchange(handle_, nullptr); }
 
  private:
   Handle* handle_;

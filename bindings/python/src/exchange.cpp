@@ -2,6 +2,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 
+#include "dlpack.hpp"
 #include "lease.hpp"
 #include "module.hpp"
 
@@ -14,19 +15,7 @@ using IntPair = std::pair<int32_t, int32_t>;
 
 constexpr char kVersioned[] = "dltensor_versioned";
 constexpr char kLegacy[] = "dltensor";
-constexpr int32_t kDLCpu = 1;
-constexpr int32_t kDLCuda = 2;
-constexpr int32_t kDLCudaManaged = 13;
 constexpr intptr_t kLegacyStream = 1;
-
-// How DLManagedTensorVersioned starts.
-struct VersionedHeader {
-  uint32_t version[2];
-  void* context;
-  void (*deleter)(void*);
-  uint64_t flags;
-};
-constexpr uint64_t kIsCopied = 2;
 
 // The current stream's number, as DLPack and the CUDA array interface write it.
 intptr_t stream_number(devmat_device device) {
@@ -71,7 +60,7 @@ Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPa
                              : nullptr);
   if (max_version && max_version->first >= 1) {
     auto* managed = ask<DLManagedTensorVersioned*>(devmat_tensor_to_dlpack, tensor.get(), flags, consumer.get());
-    if (copies) reinterpret_cast<VersionedHeader*>(managed)->flags |= kIsCopied;
+    if (copies) reinterpret_cast<Managed*>(managed)->flags |= Managed::kIsCopied;
     return owned(PyCapsule_New(managed, kVersioned, destroy_capsule));
   }
   if (tensor.has(DEVMAT_READ_ONLY)) {
@@ -81,10 +70,10 @@ Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPa
   return owned(PyCapsule_New(managed, kLegacy, destroy_capsule));
 }
 
-template <class Managed>
+template <class Struct>
 Tensor consume(PyObject* capsule, const char* name, const char* used_name,
-               devmat_status (*import)(Managed*, devmat_stream*, devmat_tensor**), devmat_stream* stream) {
-  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, name));
+               devmat_status (*import)(Struct*, devmat_stream*, devmat_tensor**), devmat_stream* stream) {
+  auto* managed = static_cast<Struct*>(PyCapsule_GetPointer(capsule, name));
   PyCapsule_SetName(capsule, used_name);  // first, since another thread may hold the capsule too
   devmat_tensor* handle = nullptr;
   const devmat_status status = unlocked(import, managed, stream, &handle);
@@ -142,12 +131,47 @@ Tensor from_pointer(uintptr_t address, const Ints& shape, const DTypeLike& dtype
                dtype_of(dtype), device_of(device), read_only);
 }
 
+nb::set kept_by(const Tensor& tensor) {
+  PyObject*& kept = reinterpret_cast<TensorObject*>(tensor.ptr())->kept;
+  if (kept == nullptr) {
+    Export known = export_of(tensor.get());
+    const nb::object capsule = owned(PyCapsule_New(known.get(), kVersioned, destroy_capsule));
+    known.detach();
+    kept = nb::set(nb::make_tuple(capsule)).release().ptr();
+  }
+  return nb::borrow<nb::set>(kept);
+}
+
 Any cuda_array_interface(const Tensor& tensor) {
   if (tensor.device() == kCpu) fail(PyExc_AttributeError, "a CPU tensor has no __cuda_array_interface__");
   if (tensor.dtype() == DEVMAT_BFLOAT16) fail(PyExc_AttributeError, "__cuda_array_interface__ has no bfloat16");
   const auto [data, writable] = access_for_export(tensor);
+  // The interface has no release, so the stream that it names must last as long as the object.
+  intptr_t number = kLegacyStream;
+  if (const nb::object stream = own_current_stream(tensor.device()); stream.is_valid()) {
+    kept_by(tensor).add(stream);
+    number = stream_number(tensor.device());
+  } else {  // we cannot keep another library's stream alive, so the default one stands in
+    kept_by(tensor);
+    ask<void*>(devmat_tensor_access, tensor.get(), writable ? DEVMAT_ACCESS_WRITE : DEVMAT_ACCESS_READ, nullptr);
+  }
   return python_function("devmat._convert", "cuda_interface")(tensor, reinterpret_cast<uintptr_t>(data), writable,
-                                                              stream_number(tensor.device()));
+                                                              number);
+}
+
+// The library gives one of its own exports the original memory and ordering, in any layout that stays within it.
+Tensor strided_view(const Tensor& tensor, int64_t offset, const Ints& shape, const Ints& strides) {
+  const Dims sizes(shape);
+  const Dims steps(strides);
+  Export lent = export_of(tensor.get());
+  auto& managed = *reinterpret_cast<Managed*>(lent.get());
+  managed.data = static_cast<char*>(managed.data) + offset * static_cast<int64_t>(devmat_dtype_size(tensor.dtype()));
+  managed.ndim = sizes.count;
+  managed.shape = sizes.values;
+  managed.strides = steps.values;
+  auto* view = Call(tensor.get()).get<devmat_tensor*>(devmat_tensor_from_dlpack, lent.get());
+  lent.detach();
+  return Tensor::adopt(view);
 }
 
 uintptr_t access(const Tensor& tensor, bool write) {
@@ -181,6 +205,8 @@ void bind_exchange(nb::module_& m, TensorClass& tensor) {
       });
   m.def("from_dlpack", from_dlpack, "source"_a.none());
   m.def("from_buffer", from_buffer, "source"_a, "may_copy"_a);
+  m.def("from_arrays", from_arrays, "arrays"_a);
+  m.def("strided_view", strided_view, "x"_a, "offset"_a, "shape"_a, "strides"_a);
   m.def("from_pointer", from_pointer, "address"_a, "shape"_a, "dtype"_a, "device"_a, nb::kw_only(), "strides"_a = none,
         "read_only"_a = false, "owner"_a = none,
         "A tensor over memory that you vouch for, which is ready on the current stream. Strides count elements. "

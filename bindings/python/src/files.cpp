@@ -57,15 +57,13 @@ Tensor load_one(const File& self, const std::optional<nb::str>& name, const Devi
   return Call(current_stream(on)).make(devmat_file_load, self.handle.get(), name ? c_string(*name) : nullptr, on);
 }
 
-std::vector<std::optional<Tensor>> load_all(const File& self, const DeviceLike& device) {
+std::vector<Tensor> load_all(const File& self, const DeviceLike& device) {
   const devmat_device on = device_of(device);
   const int32_t count = devmat_file_tensor_count(self.handle.get());
   std::vector<devmat_tensor*> handles(count);
-  std::vector<std::optional<Tensor>> tensors(count);
+  std::vector<Tensor> tensors(count);
   check(unlocked(devmat_file_load_all, self.handle.get(), count, on, current_stream(on), handles.data()));
-  for (int32_t i = 0; i < count; ++i) {
-    if (handles[i] != nullptr) tensors[i] = Tensor::adopt(handles[i]);
-  }
+  for (int32_t i = 0; i < count; ++i) tensors[i] = Tensor::adopt(handles[i]);
   return tensors;
 }
 

@@ -1,12 +1,15 @@
 #include "lease.hpp"
 
 #include <atomic>
-#include <memory>
+
+#include "dlpack.hpp"
 
 namespace devmat::python {
 namespace {
 
+// Through DLPack, so that memory which the library has exported itself does not gain an owner on each return.
 struct Lease {
+  Managed managed;
   PyObject* owner;
   Lease* next;
 };
@@ -23,8 +26,8 @@ int end_abandoned_leases(void*) {
   return 0;
 }
 
-void on_release(void* context) {
-  auto* lease = static_cast<Lease*>(context);
+void on_release(Managed* managed) {
+  auto* lease = static_cast<Lease*>(managed->context);
   if (Py_IsInitialized() == 0) return;
   if (PyGILState_Check() != 0) return end_lease(lease);
   Lease* earlier = abandoned.load();
@@ -35,19 +38,43 @@ void on_release(void* context) {
   if (earlier == nullptr) Py_AddPendingCall(end_abandoned_leases, nullptr);
 }
 
+uint8_t type_code(devmat_dtype dtype) {
+  switch (kind_of(dtype)) {
+    case 'i': return 0;
+    case 'u': return 1;
+    case 'f': return dtype == DEVMAT_BFLOAT16 ? 4 : 2;
+    default: return 6;
+  }
+}
+
 }  // namespace
 
 Tensor lease(nb::handle owner, void* data, const Dims& shape, const int64_t* strides, devmat_dtype dtype,
              devmat_device device, bool read_only) {
   if (abandoned.load(std::memory_order_relaxed) != nullptr) end_abandoned_leases(nullptr);
-  auto held = std::make_unique<Lease>(Lease{owner.ptr(), nullptr});
-  const auto wrap = [&](devmat_stream* stream, devmat_tensor** out) {
-    return devmat_tensor_wrap(data, shape.values, strides, shape.count, dtype, device, read_only ? DEVMAT_READ_ONLY : 0,
-                              on_release, held.get(), stream, out);
-  };
+  const Export known = is_tensor(owner.ptr()) ? export_of(handle_of(owner.ptr())) : Export();
+  auto* held = new Lease{{.version = {1, 0},
+                          .context = nullptr,
+                          .deleter = on_release,
+                          .flags = read_only ? Managed::kReadOnly : 0,
+                          .data = data,
+                          .device_type = device == kCpu ? kDLCpu : kDLCuda,
+                          .device_id = device == kCpu ? 0 : devmat_device_index(device),
+                          .ndim = shape.count,
+                          .code = type_code(dtype),
+                          .bits = static_cast<uint8_t>(8 * devmat_dtype_size(dtype)),
+                          .lanes = 1,
+                          .shape = shape.values,
+                          .strides = strides,
+                          .byte_offset = 0},
+                         Py_NewRef(owner.ptr()),
+                         nullptr};
+  held->managed.context = held;
+  Export managed(reinterpret_cast<DLManagedTensorVersioned*>(&held->managed));
   devmat_tensor* handle = nullptr;
-  check(device == kCpu ? wrap(nullptr, &handle) : unlocked(wrap, current_stream(device), &handle));
-  Py_INCREF(held.release()->owner);
+  check(device == kCpu ? devmat_tensor_from_dlpack(managed.get(), nullptr, &handle)
+                       : unlocked(devmat_tensor_from_dlpack, managed.get(), current_stream(device), &handle));
+  managed.detach();
   return Tensor::adopt(handle);
 }
 

@@ -15,6 +15,9 @@ Tensor from_buffer(const Any& object, bool may_copy);
 // A graph would record the calls before the export, and run none.
 void refuse_export_if_recording(const Tensor& tensor);
 
+// A copy of row-major NumPy arrays of one shape and dtype, along a new first axis; None for anything else.
+TensorOrNone from_arrays(const Any& sequence);
+
 // The address, once the current stream may use it, and whether it may be written.
 std::pair<void*, bool> access_for_export(const Tensor& tensor);
 

@@ -9,13 +9,7 @@
 namespace devmat::python {
 namespace {
 
-DEVMAT_ANNOTATION(TensorOrNone, "devmat._core.Tensor | None");
-
 bool is_number(nb::handle value) { return PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()); }
-
-bool is_list(nb::handle value) {
-  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr());
-}
 
 // The dtype of 8 bytes that holds every value of this one.
 devmat_dtype widest(devmat_dtype dtype) { return find_dtype(dtype == DEVMAT_BOOL ? 'i' : kind_of(dtype), 8); }
@@ -43,14 +37,31 @@ std::optional<uint64_t> integer_bits(nb::handle number, devmat_dtype dtype, bool
 uint64_t wide_bits(nb::handle number, devmat_dtype dtype, bool exact) {
   if (kind_of(dtype) == 'f') return std::bit_cast<uint64_t>(to_double(number));
   if (const auto bits = integer_bits(number, dtype, exact)) return *bits;
-  fail(DEVMAT_ERROR_DTYPE, "%s cannot hold the value %R; use a wider dtype, or a float one", devmat_dtype_name(dtype),
-       number.ptr());
+  fail(DEVMAT_ERROR_DTYPE, "%s cannot hold the value %R; use a dtype that can, through dtype= or .astype()",
+       devmat_dtype_name(dtype), number.ptr());
 }
 
 nb::object from_wide_bits(uint64_t bits, char kind) {
   if (kind == 'f') return owned(PyFloat_FromDouble(std::bit_cast<double>(bits)));
   if (kind == 'b') return nb::bool_(bits != 0);
   return owned(kind == 'u' ? PyLong_FromUnsignedLongLong(bits) : PyLong_FromLongLong(static_cast<int64_t>(bits)));
+}
+
+// The dtype of one of NumPy's scalars; 0 for any other number.
+devmat_dtype own_dtype(nb::handle value) {
+  const nb::object dtype = nb::getattr(value, "dtype", nb::none());
+  const nb::object kind = nb::getattr(dtype, "kind", nb::none());
+  return nb::isinstance<nb::str>(kind) ? find_dtype(c_string(kind)[0], nb::cast<size_t>(dtype.attr("itemsize"))) : 0;
+}
+
+// A dtype that holds the values of both, as well as any does.
+devmat_dtype promoted(devmat_dtype a, devmat_dtype b) {
+  if (a == b || b == 0 || b == DEVMAT_BOOL) return a != 0 ? a : b;
+  if (a == 0 || a == DEVMAT_BOOL) return b;
+  if (kind_of(a) != 'f' && kind_of(b) != 'f')
+    return a == DEVMAT_UINT64 || b == DEVMAT_UINT64 ? DEVMAT_UINT64 : DEVMAT_INT64;
+  const auto fits_float32 = [](devmat_dtype dtype) { return dtype == DEVMAT_FLOAT32 || devmat_dtype_size(dtype) <= 2; };
+  return fits_float32(a) && fits_float32(b) ? DEVMAT_FLOAT32 : DEVMAT_FLOAT64;
 }
 
 // The numbers in nested lists, in row-major order.
@@ -62,8 +73,7 @@ class Flattened {
       nb::object number = as_number(value);
       if (!number.is_valid()) return false;
       if (depth != shape_.count) refuse_ragged(depth);
-      has_float_ |= PyFloat_Check(number.ptr());
-      has_other_than_bool_ |= !PyBool_Check(number.ptr());
+      if (Py_TYPE(value.ptr()) != last_type_) note_type(value, number);
       numbers_.push_back(std::move(number));
       return true;
     }
@@ -78,9 +88,18 @@ class Flattened {
     return true;
   }
 
-  devmat_dtype natural_dtype() const {
-    if (has_float_ || numbers_.empty()) return DEVMAT_FLOAT32;
-    return has_other_than_bool_ ? DEVMAT_INT64 : DEVMAT_BOOL;
+  // NumPy's scalars keep their dtype. Python's floats are `floats`, and its integers go along with any float.
+  devmat_dtype natural_dtype(devmat_dtype floats) const {
+    if (numbers_.empty()) return floats;
+    devmat_dtype dtype = promoted(typed_, has_float_ ? floats : 0);
+    if (has_int_) dtype = promoted(dtype, dtype != 0 && kind_of(dtype) == 'f' ? floats : DEVMAT_INT64);
+    return dtype != 0 ? dtype : DEVMAT_BOOL;
+  }
+
+  bool empty() const { return numbers_.empty(); }
+
+  void require_all_fit(devmat_dtype dtype) const {
+    for (const nb::object& number : numbers_) wide_bits(number, dtype, true);
   }
 
   Tensor tensor(devmat_dtype dtype, devmat_device device, bool exact) const {
@@ -98,6 +117,16 @@ class Flattened {
   }
 
  private:
+  void note_type(nb::handle value, nb::handle number) {
+    last_type_ = Py_TYPE(value.ptr());
+    const bool plain = PyFloat_CheckExact(value.ptr()) || PyLong_CheckExact(value.ptr()) || PyBool_Check(value.ptr());
+    if (const devmat_dtype dtype = plain ? 0 : own_dtype(value)) {
+      typed_ = promoted(typed_, dtype);
+    } else if (!PyBool_Check(number.ptr())) {
+      (PyFloat_Check(number.ptr()) ? has_float_ : has_int_) = true;
+    }
+  }
+
   [[noreturn]] void refuse_ragged(int32_t depth) const {
     fail(DEVMAT_ERROR_SHAPE, "the lists are ragged at depth %d: the first ones have shape %R; pad them to one length",
          depth, int_tuple(shape_.values, shape_.count).ptr());
@@ -106,13 +135,24 @@ class Flattened {
   Dims shape_;
   std::vector<nb::object> numbers_;
   bool has_float_ = false;
-  bool has_other_than_bool_ = false;
+  bool has_int_ = false;
+  devmat_dtype typed_ = 0;  // of the numbers that have a dtype
+  const PyTypeObject* last_type_ = nullptr;
 };
 
-TensorOrNone from_numbers(const Any& numbers, const DTypeLike& dtype, const DeviceLike& device, bool exact) {
+TensorOrNone from_numbers(const Any& numbers, const DTypeLike& dtype, const DeviceLike& device, bool exact,
+                          bool wide_floats) {
   Flattened flat;
   if (!flat.add(numbers)) return nb::none();
-  return nb::object(flat.tensor(dtype.is_none() ? flat.natural_dtype() : dtype_of(dtype), device_of(device), exact));
+  const devmat_dtype floats = wide_floats ? DEVMAT_FLOAT64 : DEVMAT_FLOAT32;
+  return nb::object(
+      flat.tensor(dtype.is_none() ? flat.natural_dtype(floats) : dtype_of(dtype), device_of(device), exact));
+}
+
+nb::typed<nb::object, DType> natural_dtype(const Any& numbers) {
+  Flattened flat;
+  if (!flat.add(numbers)) fail(PyExc_TypeError, "expected numbers, not %R", numbers.ptr());
+  return dtype_object(flat.natural_dtype(DEVMAT_FLOAT32));
 }
 
 nb::object nested_lists(const uint64_t*& next, const int64_t* shape, int32_t ndim, char kind) {
@@ -174,6 +214,30 @@ Tensor scalar_tensor(nb::handle number, devmat_dtype dtype, devmat_device device
 
 bool fits(nb::handle number, devmat_dtype dtype) { return integer_bits(number, dtype, true).has_value(); }
 
+void require_holds(const char* call, nb::handle value, devmat_dtype dtype) {
+  const char kind = kind_of(dtype);
+  if (kind == 'f' || is_tensor(value.ptr())) return;
+  char given = 'b';
+  if (const nb::object number = as_number(value); number.is_valid()) {
+    given = PyFloat_Check(number.ptr()) ? 'f' : PyBool_Check(number.ptr()) ? 'b' : 'i';
+    if (!fits(number, dtype)) {
+      fail(DEVMAT_ERROR_DTYPE, "%s: %s cannot hold the value %R; convert the tensor with .astype(devmat.%s) first",
+           call, devmat_dtype_name(dtype), number.ptr(),
+           given == 'f'                 ? "float32"
+           : fits(number, DEVMAT_INT64) ? "int64"
+                                        : "float64");
+    }
+  } else if (Flattened flat; is_list(value) && flat.add(value) && !flat.empty()) {
+    flat.require_all_fit(dtype);
+    given = kind_of(flat.natural_dtype(DEVMAT_FLOAT32));
+  }
+  if (given == 'f' || (given != 'b' && kind == 'b')) {
+    fail(DEVMAT_ERROR_DTYPE,
+         "%s: the tensor is %s but the other operand is %s; convert the tensor with .astype(devmat.%s) first", call,
+         devmat_dtype_name(dtype), given == 'f' ? "float" : "int", given == 'f' ? "float32" : "int64");
+  }
+}
+
 Tensor try_operand(nb::handle value, const Tensor& like) {
   if (is_tensor(value.ptr())) return nb::borrow<Tensor>(value);
   if (const nb::object number = as_number(value); number.is_valid()) {
@@ -207,7 +271,9 @@ void bind_numbers(nb::module_& m, TensorClass& tensor) {
           "item", [](const Tensor& self) -> Any { return item(self); },
           "The only element, as a Python float, int or bool. Waits for it.")
       .def("tolist", to_list, "The elements as nested lists. Waits for them.");
+  m.def("natural_dtype", natural_dtype, "numbers"_a, "The dtype that from_numbers() would choose.");
   m.def("from_numbers", from_numbers, "numbers"_a.none(), "dtype"_a.none(), "device"_a.none(), "exact"_a,
+        "wide_floats"_a = false,
         "A tensor of nested lists of numbers; None if they hold anything else. Unless exact, fractions are dropped.");
 }
 

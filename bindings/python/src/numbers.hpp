@@ -5,6 +5,10 @@
 
 namespace devmat::python {
 
+inline bool is_list(nb::handle value) {
+  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) || PyRange_Check(value.ptr());
+}
+
 // A bool, int or float for a number of any library; null for anything else.
 nb::object as_number(nb::handle value);
 
@@ -18,6 +22,10 @@ Tensor scalar_tensor(nb::handle number, devmat_dtype dtype, devmat_device device
 
 // Whether an integer dtype or bool holds the number exactly.
 bool fits(nb::handle number, devmat_dtype dtype);
+
+// Refuses a number or list whose mix with an integer or bool tensor NumPy would give another kind of dtype, as in
+// `mask * 1` or `bytes * 2.0`, or that does not fit. `call` starts the message.
+void require_holds(const char* call, nb::handle value, devmat_dtype dtype);
 
 // `value` as an operand beside `like`. Numbers and lists take its dtype and device, and arrays keep their own. Null if
 // `value` is none of these.

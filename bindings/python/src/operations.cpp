@@ -33,7 +33,7 @@ constexpr Operation kBinary[] = {
     {"subtract", DEVMAT_BINARY_SUBTRACT, "a - b. Integers wrap around."},
     {"multiply", DEVMAT_BINARY_MULTIPLY, "a * b. Integers wrap around."},
     {"divide", DEVMAT_BINARY_DIVIDE, "a / b. Integers give float64."},
-    {"power", DEVMAT_BINARY_POWER, "a ** b. An integer to a negative power loses its fraction."},
+    {"power", DEVMAT_BINARY_POWER, "a ** b. Negative exponents in an integer tensor round toward 0."},
     {"minimum", DEVMAT_BINARY_MINIMUM, "The smaller of each pair; NaN if either is."},
     {"maximum", DEVMAT_BINARY_MAXIMUM, "The larger of each pair; NaN if either is."},
     {"equal", DEVMAT_BINARY_EQUAL, "a == b, for each pair."},
@@ -51,7 +51,6 @@ constexpr Operation kReductions[] = {
     {"max", DEVMAT_REDUCE_MAX, "The greatest element over some axes, or all; NaN if any is."},
     {"argmin", DEVMAT_REDUCE_ARGMIN, "The first index of the least element, along an axis or in row-major order."},
     {"argmax", DEVMAT_REDUCE_ARGMAX, "The first index of the greatest element, along an axis or in row-major order."},
-    {"norm", DEVMAT_REDUCE_NORM, "The Frobenius norm over some axes, or all, with no overflow on the way."},
 };
 
 Tensor binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
@@ -65,6 +64,17 @@ Tensor reduce(devmat_reduce_op op, const Tensor& x, nb::handle axis, bool keepdi
   return Call(x.get()).make_or_write(out, devmat_reduce, devmat_reduce_into, op, x.get(),
                                      axis.is_none() ? nullptr : axes.values, axes.count,
                                      keepdims ? DEVMAT_REDUCE_KEEP_DIMS : 0);
+}
+
+Tensor norm(const Tensor& x, const nb::args& order, const Ints& axis, const DTypeLike& dtype, bool keepdims,
+            const Out& out) {
+  if (!order.empty()) {
+    fail(PyExc_TypeError,
+         "norm() takes its axis by keyword, as in norm(x, axis=1), since NumPy and PyTorch would read %R as an order; "
+         "it is always the 2-norm of the elements",
+         order[0].ptr());
+  }
+  return reduce(DEVMAT_REDUCE_NORM, dtype.is_none() ? x : cast(x, dtype_of(dtype)), axis, keepdims, out);
 }
 
 Tensor gelu(const Tensor& x, const nb::str& approximate, const Out& out) {
@@ -82,6 +92,8 @@ Tensor where(const Tensor& condition, const Operand& a, const Operand& b, const 
   } else {  // the two share the dtype that a list of both would have
     like = nb::cast<Tensor>(python_function("devmat._convert", "common_tensor")(a, b, Device{condition.device()}));
   }
+  require_holds("where", a, like.dtype());
+  require_holds("where", b, like.dtype());
   const Tensor x = operand(a, like);
   const Tensor y = operand(b, like);
   return Call(current_stream(condition.device()))
@@ -149,6 +161,8 @@ void bind_operations(nb::module_& m, TensorClass& tensor) {
     both(op.name, function, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false, out,
          op.doc);
   }
+  both("norm", norm, "order"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(), "keepdims"_a = false, out,
+       "The Frobenius norm over some axes, or all, with no overflow on the way.");
   for (const bool all : {false, true}) {
     // By counting, since the least or greatest of no elements is an error.
     const auto function = [=](const Tensor& x, const Ints& axis, bool keepdims, const Out& result) {

@@ -17,20 +17,56 @@ Tensor with_double(devmat_binary_op op, const Tensor& tensor, double value, bool
                  : call.make_or_write(out, devmat_binary_scalar, devmat_binary_scalar_into, op, tensor.get(), value);
 }
 
+bool compares(devmat_binary_op op) { return op >= DEVMAT_BINARY_EQUAL && op <= DEVMAT_BINARY_GREATER_EQUAL; }
+
+// Whether the result has an integer or bool operand's own dtype.
+bool keeps_dtype(devmat_binary_op op) { return !compares(op) && op != DEVMAT_BINARY_DIVIDE; }
+
+// Of an operation that keeps the dtype.
+const char* name_of(devmat_binary_op op) {
+  static constexpr const char* kNames[] = {"add", "subtract", "multiply", "divide", "power", "minimum", "maximum"};
+  return kNames[op - DEVMAT_BINARY_ADD];
+}
+
+// Whether a comparison or a division of integers with this number is done in float64, as NumPy does it.
+bool needs_float64(nb::handle number, devmat_dtype dtype) {
+  return !fits(number, dtype) || (PyFloat_Check(number.ptr()) && std::fabs(PyFloat_AS_DOUBLE(number.ptr())) >= 0x1p53);
+}
+
 Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left, const Out& out) {
   const devmat_dtype dtype = tensor.dtype();
-  const bool compares = op >= DEVMAT_BINARY_EQUAL && op <= DEVMAT_BINARY_GREATER_EQUAL;
-  if ((compares || op == DEVMAT_BINARY_DIVIDE) && kind_of(dtype) != 'f' && !fits(number, dtype)) {
-    // The result does not have the tensor's dtype, so the number need not fit it: `labels < 0.5`, `bytes / 256`.
-    double value = as_double(number, DEVMAT_FLOAT64).value_or(0);
-    // A whole number that does not fit lies beyond every element, even those that float64 rounds up to it.
-    if (compares && value == std::trunc(value)) value = std::copysign(INFINITY, value);
-    return with_double(op, cast(tensor, DEVMAT_FLOAT64), value, on_left, out);
+  if (kind_of(dtype) != 'f') {
+    if (keeps_dtype(op)) {
+      require_holds(name_of(op), number, dtype);
+    } else if (needs_float64(number, dtype)) {  // `labels < 0.5`, `bytes / 256`
+      double value = as_double(number, DEVMAT_FLOAT64).value_or(0);
+      // An integer that does not fit lies beyond every element, even those that float64 rounds up to it.
+      if (compares(op) && PyLong_Check(number.ptr())) value = std::copysign(INFINITY, value);
+      return with_double(op, cast(tensor, DEVMAT_FLOAT64), value, on_left, out);
+    }
   }
-  if (const auto value = as_double(number, dtype)) return with_double(op, tensor, *value, on_left, out);
+  // The C interface's scalars are numbers, not truth values.
+  if (const auto value = as_double(number, dtype); value && (dtype != DEVMAT_BOOL || !keeps_dtype(op))) {
+    return with_double(op, tensor, *value, on_left, out);
+  }
+  if (op == DEVMAT_BINARY_POWER && !on_left && to_double(number) < 0) {
+    return with_double(op, tensor, to_double(number), on_left, out);  // which refuses it
+  }
   const Tensor exact = scalar_tensor(number, dtype, tensor.device());
   return on_left ? between_tensors(op, exact.get(), tensor.get(), out)
                  : between_tensors(op, tensor.get(), exact.get(), out);
+}
+
+// Like a number, a list beside a half type stays float32.
+Tensor half_with_list(devmat_binary_op op, const Tensor& tensor, nb::handle list, bool on_left, const Out& out) {
+  const Tensor wide = cast(tensor, DEVMAT_FLOAT32);
+  Tensor other = operand(list, wide);
+  if (other.dtype() == tensor.dtype()) other = cast(other, DEVMAT_FLOAT32);  // a list of arrays keeps their dtype
+  const Tensor exact =
+      on_left ? between_tensors(op, other.get(), wide.get(), {}) : between_tensors(op, wide.get(), other.get(), {});
+  const Tensor result = cast(exact, tensor.dtype());
+  // Times 1 changes nothing, and checks `out` as any operation does.
+  return out ? with_double(DEVMAT_BINARY_MULTIPLY, result, 1, false, out) : result;
 }
 
 // Converts whichever operand is not a tensor, and calls `function` with both handles.
@@ -69,7 +105,12 @@ PyObject* product(PyObject* a, PyObject* b) noexcept {
 }
 
 void require_bool(PyObject* value) {
-  if (!is_tensor(value) || devmat_tensor_dtype(handle_of(value)) == DEVMAT_BOOL) return;
+  if (!is_tensor(value)) {
+    const nb::object number = as_number(value);
+    if (!number.is_valid() || PyBool_Check(number.ptr())) return;
+    fail(DEVMAT_ERROR_DTYPE, "&, | and ^ take bool tensors, True and False, not the number %R", number.ptr());
+  }
+  if (devmat_tensor_dtype(handle_of(value)) == DEVMAT_BOOL) return;
   fail(DEVMAT_ERROR_DTYPE, "&, |, ^ and ~ take bool tensors, not %s; compare first, as in (x > 0) & (y > 0)",
        devmat_dtype_name(devmat_tensor_dtype(handle_of(value))));
 }
@@ -113,7 +154,13 @@ Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& ou
   const bool on_left = !is_tensor(a.ptr());
   if (on_left || !is_tensor(b.ptr())) {
     const nb::object number = as_number(on_left ? a : b);
-    if (number.is_valid()) return with_number(op, nb::borrow<Tensor>(on_left ? b : a), number, on_left, out);
+    const auto tensor = nb::borrow<Tensor>(on_left ? b : a);
+    if (number.is_valid()) return with_number(op, tensor, number, on_left, out);
+    if (const nb::handle list = on_left ? a : b; is_list(list) && !compares(op)) {
+      const devmat_dtype dtype = tensor.dtype();
+      if (dtype == DEVMAT_FLOAT16 || dtype == DEVMAT_BFLOAT16) return half_with_list(op, tensor, list, on_left, out);
+      if (keeps_dtype(op)) require_holds(name_of(op), list, dtype);
+    }
   }
   return with_tensors(a, b, [&](devmat_tensor* x, devmat_tensor* y) { return between_tensors(op, x, y, out); });
 }

@@ -14,6 +14,7 @@ using StreamOwner = Owner<devmat_stream, devmat_stream_release>;
 struct Stream {
   StreamOwner handle;
   bool recording = false;
+  bool is_wrapped = false;
 };
 
 struct Event {
@@ -35,7 +36,8 @@ Stream create_stream(const DeviceLike& device, bool tf32) {
 }
 
 Stream wrap_stream(uintptr_t native, const DeviceLike& device) {
-  return {StreamOwner(ask<devmat_stream*>(devmat_stream_wrap, device_of(device), reinterpret_cast<void*>(native)))};
+  return {StreamOwner(ask<devmat_stream*>(devmat_stream_wrap, device_of(device), reinterpret_cast<void*>(native))),
+          false, true};
 }
 
 void synchronize(const DeviceLike& device) {
@@ -97,6 +99,11 @@ devmat_stream* current_stream(devmat_device device) {
   }
   const Stream* found = find_stream(device);
   return found != nullptr ? found->handle.get() : nullptr;
+}
+
+nb::object own_current_stream(devmat_device device) {
+  const Stream* found = find_stream(device);
+  return found != nullptr && !found->is_wrapped ? nb::find(*found) : nb::object();
 }
 
 void bind_streams(nb::module_& m) {

@@ -19,6 +19,7 @@ constexpr char kDoc[] =
 void deallocate(PyObject* self) noexcept {
   if (reinterpret_cast<TensorObject*>(self)->weak_references != nullptr) PyObject_ClearWeakRefs(self);
   devmat_tensor* handle = handle_of(self);
+  Py_XDECREF(reinterpret_cast<TensorObject*>(self)->kept);
   PyObject_Free(self);
   Py_DECREF(tensor_type);
   devmat_tensor_release(handle);
@@ -113,6 +114,7 @@ Tensor Tensor::adopt(devmat_tensor* handle) {
   }
   object->handle = handle;
   object->weak_references = nullptr;
+  object->kept = nullptr;
   return nb::steal<Tensor>(&object->base);
 }
 

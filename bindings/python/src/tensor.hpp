@@ -12,6 +12,7 @@ struct TensorObject {
   PyObject base;
   devmat_tensor* handle;
   PyObject* weak_references;
+  PyObject* kept;  // null, or a set of what __cuda_array_interface__ needs alive for as long as the object
 };
 
 inline PyTypeObject* tensor_type = nullptr;
@@ -42,6 +43,8 @@ class Tensor : public nb::object {
   const int64_t* shape() const { return devmat_tensor_shape(get()); }
   bool has(uint32_t flag) const { return (devmat_tensor_flags(get()) & flag) != 0; }
 };
+
+DEVMAT_ANNOTATION(TensorOrNone, "devmat._core.Tensor | None");
 
 using Out = std::optional<Tensor>;  // an `out=` argument
 

@@ -24,7 +24,7 @@ def main() -> None:
             x = dm.tensor([1, -2], dtype, device) * (comm.rank + 1)
             group.all_reduce(x)
             assert x.tolist() == [3, -6]
-        x = dm.full(3, comm.rank, device=device)
+        x = dm.full(3, float(comm.rank), device=device)
         group.broadcast(x, root=1)
         assert x.tolist() == [1, 1, 1]
         trainer = dm.Trainer(3, group=group)

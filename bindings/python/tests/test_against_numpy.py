@@ -112,11 +112,11 @@ def test_reductions(
             expected = getattr(np, name)(wide(array), axis, keepdims=keepdims)
     except ValueError:  # the least of no elements
         with pytest.raises(ValueError):
-            getattr(x, name)(axis)
+            getattr(x, name)(axis=axis)
         return
     if dtype in FLOATS and expected.dtype.kind == "f":
         expected = expected.astype(dtype)
-    assert_same(getattr(x, name)(axis, keepdims=keepdims), expected, 32)
+    assert_same(getattr(x, name)(axis=axis, keepdims=keepdims), expected, 32)
     out = strided(data, np.zeros_like(expected), device)
     assert_same(getattr(dm, name)(x, axis=axis, keepdims=keepdims, out=out), expected, 32)
 

@@ -188,7 +188,7 @@ def test_a_graph_replays_what_it_recorded(device: dm.Device) -> None:
 
 def test_eight_threads_multiply_at_once(device: dm.Device) -> None:
     def work(number: int) -> float:
-        x = dm.full((40, 40), number, device=device)
+        x = dm.full((40, 40), float(number), device=device)
         return float(sum((x @ x).mean().item() for _ in range(3)))
 
     with ThreadPoolExecutor(8) as pool:

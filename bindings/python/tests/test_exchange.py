@@ -3,8 +3,10 @@
 import ctypes
 import gc
 import hashlib
+import sys
 import time
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -141,7 +143,7 @@ def test_the_buffer_protocol() -> None:
 
 
 def test_a_raw_pointer_can_be_wrapped(device: dm.Device) -> None:
-    owner = dm.arange(6, device=device)
+    owner = dm.arange(6.0, device=device)
     x = dm.from_pointer(owner.access(), (2, 2), "float32", device, strides=(1, 3), owner=owner)
     del owner
     assert x.tolist() == [[0, 3], [1, 4]]
@@ -186,3 +188,67 @@ def test_the_cuda_array_interface(second_gpu: dm.Device) -> None:
     y = dm.asarray(Foreign())
     assert (y.device, y.data_ptr(), y.tolist()) == (second_gpu, x.data_ptr(), [[0, 3], [1, 4], [2, 5]])
     assert not hasattr(dm.ones(1), "__cuda_array_interface__")
+
+
+def test_the_stream_that_the_cuda_array_interface_names_outlives_the_tensor(gpu: dm.Device) -> None:
+    for wraps in (False, True):
+        stream = dm.Stream(gpu)
+        with dm.Stream.wrap(stream.native, gpu) if wraps else stream:
+            x = dm.ones(4, device=gpu) * 3
+            interface = x.__cuda_array_interface__
+        del stream
+        x += 0  # the tensor's last use no longer holds the stream
+        gpu.empty_cache()
+        consumer = dm.Stream.wrap(interface["stream"], gpu)
+        with consumer:
+            assert dm.from_pointer(interface["data"][0], 4, "float32", gpu).sum().item() == 12
+        del consumer
+
+
+class ArrayInterface:
+    def __init__(self, tensor: dm.Tensor) -> None:
+        self.tensor = tensor
+        self.__cuda_array_interface__ = tensor.__cuda_array_interface__
+
+
+def through_pytorch(x: dm.Tensor) -> Any:
+    return pytest.importorskip("torch").from_dlpack(x)
+
+
+ROUND_TRIPS: dict[str, Callable[[dm.Tensor], dm.Tensor]] = {
+    "buffer": lambda x: dm.asarray(x.numpy()),
+    "memoryview": lambda x: dm.asarray(memoryview(x)),
+    "buffer, DLPack": lambda x: dm.from_dlpack(x.numpy()),
+    "DLPack, buffer": lambda x: dm.asarray(np.from_dlpack(x)),
+    "capsule": lambda x: dm.from_dlpack(x.__dlpack__()),
+    "PyTorch": lambda x: dm.asarray(through_pytorch(x)),
+    "PyTorch's capsule": lambda x: dm.from_dlpack(through_pytorch(x).__dlpack__()),
+    "pointer": lambda x: dm.from_pointer(x.data_ptr(), x.shape, x.dtype, x.device, owner=x),
+    "shrinking": lambda x: dm.asarray(x.numpy()[1:-1]),
+    "prefix": lambda x: dm.asarray(x.numpy()[:-1]),
+    "empty": lambda x: dm.asarray(x.numpy()[:0]),
+}
+
+
+@pytest.mark.parametrize("way", ROUND_TRIPS)
+def test_round_trips_do_not_pile_up_owners(way: str) -> None:
+    array = np.ones(1000)
+    root = weakref.ref(array)
+    x = ROUND_TRIPS[way](dm.asarray(array))
+    del array
+    before = sys.getrefcount(dm.Tensor)  # each tensor holds its type
+    for _ in range(300):
+        x = ROUND_TRIPS[way](x)
+    assert sys.getrefcount(dm.Tensor) - before <= 12
+    assert x.all() and (root() is not None or way == "empty")
+    del x
+    assert root() is None
+
+
+def test_round_trips_through_the_cuda_array_interface_do_not_pile_up(gpu: dm.Device) -> None:
+    x = dm.zeros(2, device=gpu)
+    before = sys.getrefcount(dm.Tensor)
+    for _ in range(100):
+        x = dm.asarray(ArrayInterface(x))
+        x += 1
+    assert x.tolist() == [100, 100] and sys.getrefcount(dm.Tensor) - before <= 12

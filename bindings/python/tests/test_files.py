@@ -1,7 +1,9 @@
 """Files, beside NumPy and the safetensors package."""
 
+import io
 import json
 import struct
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -54,16 +56,41 @@ def test_safetensors(device: dm.Device, tmp_path: Path) -> None:
     assert dm.File(tmp_path / "no-suffix").metadata == {"a": "b"}
 
 
-def test_an_unsupported_tensor_does_not_stop_the_others() -> None:
+def test_an_unsupported_tensor_is_skipped_only_on_request() -> None:
     entries = {
         "odd": {"dtype": "F8_E4M3", "shape": [1], "data_offsets": [0, 1]},
         "plain": {"dtype": "U8", "shape": [1], "data_offsets": [1, 2]},
     }
     header = json.dumps(entries).encode()
     content = struct.pack("<Q", len(header)) + header + b"\1\2"
-    with pytest.warns(UserWarning, match="odd.*F8_E4M3"):
-        assert {name: x.tolist() for name, x in dm.load(content).items()} == {"plain": [2]}
+    with pytest.raises(dm.UnsupportedError, match=r"odd.*F8_E4M3.*skip_unreadable=True"):
+        dm.load(content)
+    assert {name: x.tolist() for name, x in dm.load(content, skip_unreadable=True).items()} == {"plain": [2]}
     assert dm.File(content)["odd"].dtype is None
+
+
+@pytest.mark.parametrize("fault", ["bzip2", "header", "data"])
+def test_an_unreadable_member_is_skipped_only_on_request(tmp_path: Path, fault: str) -> None:
+    path = tmp_path / "a.npz"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, value in (("good", 1), ("bad", 0x0123456789ABCDEF)):
+            member = io.BytesIO()
+            np.save(member, np.int64(value))
+            content = member.getvalue()[: 20 if (name, fault) == ("bad", "header") else None]
+            archive.writestr(f"{name}.npy", content, zipfile.ZIP_BZIP2 if (name, fault) == ("bad", "bzip2") else None)
+    if fault == "data":
+        path.write_bytes(path.read_bytes().replace(struct.pack("<q", 0x0123456789ABCDEF), bytes(8)))
+    with pytest.raises(dm.Error, match='"bad"'):
+        dm.load(path)
+    assert list(dm.load(path, skip_unreadable=True)) == ["good"]
+
+
+def test_python_floats_are_saved_whole(tmp_path: Path) -> None:
+    numbers = {"time": 1767000000.5, "losses": [[0.1, 1e-50]], "step": 2**60 + 1, "mean": np.float64(0.1)}
+    dm.save(tmp_path / "a.safetensors", numbers)  # type: ignore[arg-type]
+    assert {name: x.tolist() for name, x in dm.load(tmp_path / "a.safetensors").items()} == numbers
+    dm.save(tmp_path / "a.npy", [0.1])
+    assert np.load(tmp_path / "a.npy").tolist() == [0.1]
 
 
 def test_errors(tmp_path: Path) -> None:

@@ -97,6 +97,7 @@ def test_the_extension_covers_the_c_interface() -> None:
         "status_name",
         "tensor_zeros",
         "tensor_ones",
+        "tensor_wrap",
     }
     left = {name.removesuffix("_into") for name in declared} - {name.removesuffix("_into") for name in used}
     assert left == {f"devmat_{name}" for name in shorthands}

@@ -7,6 +7,7 @@ import pickle
 import weakref
 from collections.abc import Callable
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,15 @@ from support import DTYPES, assert_same, run_python
         (range(3), "int64", (3,)),
         ([np.int8(1), np.int64(2)], "int64", (2,)),
         ([Fraction(1, 2)], "float32", (1,)),
+        ([0.5, np.float64(1700000001)], "float64", (2,)),
+        ([np.int64(1700000001), 0.5], "float64", (2,)),
+        ([np.float32(1), 2, 0.5], "float32", (3,)),
+        ([np.uint64(2**63), 1], "uint64", (2,)),
+        ([np.float16(1), True], "float16", (2,)),
+        ([[np.arange(3)] * 2] * 2, "int64", (2, 2, 3)),
+        ([np.arange(4)[::2], np.arange(2)], "int64", (2, 2)),
+        ([np.ones(2, ">i2")] * 2, "int16", (2, 2)),
+        (np.ma.masked_equal([1, 2], 3), "int64", (2,)),
         (np.float64(1), "float64", ()),
         (np.ones((2, 3), ">i2"), "int16", (2, 3)),
         ([np.ones(3), np.zeros(3)], "float64", (2, 3)),
@@ -96,7 +106,21 @@ def endless_list() -> list[Any]:
         (lambda: dm.ones(2).to(dm.int8), TypeError, "astype"),  # type: ignore[arg-type]
         (lambda: dm.ones(2)[[True]], IndexError, "mask"),
         (lambda: dm.ones(2)[::0], ValueError, "zero"),
-        (lambda: dm.ones(2, 3, 4).transpose(0, 1), ValueError, "swapaxes"),
+        (lambda: dm.ones(2, 3, 4).transpose((0, 1)), ValueError, "transpose: "),
+        (lambda: dm.ones(2, 3).transpose(0, 2), IndexError, "axis 2"),
+        (lambda: dm.norm(dm.ones(2, 2), 1), TypeError, "axis=1"),  # type: ignore[call-arg]
+        (lambda: dm.ones(2, 2).norm(2), TypeError, "as an order"),  # type: ignore[call-arg]
+        (lambda: dm.tensor([1]) * 2.0, TypeError, r"^multiply: .*\.astype\(devmat\.float32\)"),
+        (lambda: dm.tensor([2]) ** -1, TypeError, r"^power: .*\.astype\(\)"),
+        (lambda: dm.where(dm.ones(1) > 0, dm.tensor([1]), 0.5), TypeError, r"^where: .*\.astype\(devmat\.float32\)"),
+        (lambda: sum(dm.ones(4) > 0), TypeError, r"^add: .*bool.*\.astype\(devmat\.int64\)"),
+        (lambda: (dm.ones(4) > 0) ^ 2, TypeError, "not the number 2"),
+        (lambda: dm.zeros(-1), ValueError, "^zeros: "),
+        (lambda: dm.full(1, 0.5, "int8"), TypeError, "^full: "),
+        (lambda: dm.tensor([1]).assign(0.5), TypeError, "^assignment: .*float dtype"),
+        (lambda: dm.ones(2, 2)[:, [2]], IndexError, "^indexing: "),
+        (lambda: dm.load("devmat_cpu()"), FileNotFoundError, r'load: .*"devmat_cpu\(\)"'),
+        (lambda: dm.save({}, "a.npz"), TypeError, r"dict, not a path.*save\(path, data\)"),  # type: ignore[arg-type]
         (lambda: dm.ones(2).squeeze(0), ValueError, "not 1"),
         (lambda: dm.ones(2).item(), ValueError, "2 elements"),
         (lambda: bool(dm.ones(2)), ValueError, r"\.any\(\)"),
@@ -126,8 +150,17 @@ def test_factories(device: dm.Device) -> None:
     with device:
         assert_same(dm.zeros(2, 3), np.zeros((2, 3), "float32"))
         assert_same(dm.ones((2, 3), np.int8), np.ones((2, 3), "int8"))  # type: ignore[arg-type]
-        assert_same(dm.full(2, 7), np.full(2, 7, "float32"))
-        assert_same(dm.arange(3), np.arange(3, dtype="float32"))
+        assert_same(dm.full(2, 7), np.full(2, 7))
+        assert_same(dm.full(1, 16777217), np.full(1, 16777217))
+        assert_same(dm.full(2, 7.0), np.full(2, 7, "float32"))
+        assert_same(dm.full(2, True), np.full(2, True))
+        assert_same(dm.full(2, np.float64(1700000001)), np.full(2, 1700000001.0))
+        assert_same(dm.arange(3.0), np.arange(3, dtype="float32"))
+        assert_same(dm.arange(np.int32(3)), np.arange(3))  # type: ignore[arg-type]
+        assert_same(dm.arange(20_000_000, 20_000_004), np.arange(20_000_000, 20_000_004))
+        assert_same(dm.arange(np.float64(2e7), 2e7 + 4), np.arange(2e7, 2e7 + 4))
+        assert dm.arange(-(2**53), 2**53 + 1, 2**53).tolist() == [-(2**53), 0, 2**53]
+        assert dm.arange(2, 2.6, 0.2).size == math.ceil((2.6 - 2) / 0.2) == 4
         assert_same(dm.arange(5, 0, -2, dm.int32), np.array([5, 3, 1], "int32"))
         assert_same(dm.eye(2, 3, dtype=float), np.eye(2, 3))
         made = dm.empty(2, dtype="uint8")
@@ -219,3 +252,43 @@ def test_dtypes_equal_their_other_names() -> None:
     assert dm.float32 != dm.float64 and dm.float32 != 1
     assert {dm.int8: 1}["int8"] == 1  # type: ignore[index]
     assert (repr(dm.bfloat16), dm.bfloat16.itemsize, dm.bfloat16.kind) == ("devmat.bfloat16", 2, "f")
+
+
+def test_masked_elements_are_refused_on_every_way_in(tmp_path: Path) -> None:
+    masked = np.ma.masked_equal([10.0, -9999], -9999)
+    x = dm.zeros(2, dtype="float64")
+    calls: list[Callable[[Any], object]] = [dm.tensor, dm.asarray, dm.from_dlpack, x.assign, x.__add__]
+    calls += [lambda a: dm.tensor([a, a]), lambda a: dm.tensor(list(a)), lambda a: dm.save(tmp_path / "a.npy", a)]
+    calls += [lambda a: np.add(a[1], x), lambda a: dm.full(2, a[1]), lambda a: x[a > 0]]
+    for call in calls:
+        with pytest.raises(ValueError, match=r"masked.*\.filled"):
+            call(masked)
+
+
+def test_two_integers_swap_axes_and_a_sequence_permutes() -> None:
+    for shape in ((2, 3), (2, 3, 4)):
+        array = np.arange(math.prod(shape)).reshape(shape)
+        for pair in ((-2, -1), (0, 1), (1, 0), (0, 0)):
+            assert_same(dm.asarray(array).transpose(*pair), array.swapaxes(*pair))
+        assert_same(dm.asarray(array).transpose(range(len(shape))), array)
+    assert_same(dm.asarray(array).transpose(2, 0, 1), array.transpose(2, 0, 1))
+
+
+def test_a_few_elements_of_a_large_view_take_little_memory(device: dm.Device) -> None:
+    array = np.arange(1_200_000, dtype="int32").reshape(400, 3000)
+    x = dm.tensor(array, device=device)
+    pairs = [(x.T, array.T), (x[::-2, 5:], array[::-2, 5:])]
+    pairs.append((x[0].broadcast_to((10**9, 3000)), np.broadcast_to(array[0], (10**9, 3000))))
+    device.set_memory_limit(int(device.get("live_bytes")) + 100_000)
+    try:
+        for view, expected in pairs:
+            assert_same(view[[1, -2], [-3, 4]], expected[[1, -2], [-3, 4]])
+    finally:
+        device.set_memory_limit(0)
+    with pytest.raises(IndexError, match="3000"):
+        x[[0], [3000]].tolist()
+
+
+def test_the_wrong_device_names_both_cures(gpu: dm.Device) -> None:
+    with pytest.raises(ValueError, match=r"^model\(x\): .*x\.to\(\) or model\.to\(\)"):
+        dm.nn.Linear(2, 2, device=gpu)(dm.ones(1, 2))
