@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.25)
-project(devmat VERSION 0.1.0 LANGUAGES C CXX
+project(devmat VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Find GPUs, keep tensors on them and multiply matrices, through a C ABI")
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})

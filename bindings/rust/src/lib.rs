@@ -51,7 +51,7 @@ pub use tensor::Tensor;
 pub use trainer::{Trainer, TrainerOptions};
 pub use training::{Loss, Optimizer};
 
-/// The version of the library that is loaded, such as "0.1.0".
+/// The version of the library that is loaded, such as "0.2.0".
 pub fn version() -> &'static str {
     // SAFETY: the string is static.
     unsafe { ffi::text(sys::devmat_version()) }.unwrap_or_default()
