@@ -12,7 +12,7 @@ esac
 for nvcc in "${CUDAToolkit_ROOT:+$CUDAToolkit_ROOT/bin/nvcc}" "$(command -v nvcc)" "${CUDA_PATH:+$CUDA_PATH/bin/nvcc}" \
   /usr/local/cuda/bin/nvcc $(printf '%s\n' /usr/local/cuda-*/bin/nvcc | sort -rV); do
   [ -x "$nvcc" ] || continue
-  "$nvcc" --version | grep -qE ' V(1[2-9]|[2-9][0-9])\.' && exit 1
+  "$nvcc" --version 2>/dev/null | grep -qE ' V(1[2-9]|[2-9][0-9])\.' && exit 1
   break
 done
 exit 0
