@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <devmat/devmat.hpp>
 #include <fstream>
 #include <stdexcept>
@@ -72,7 +73,7 @@ bool check(const char* what, const Tensor& a, const Tensor& b, const Case& kind,
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int64_t count = argc == 3 ? std::atoll(argv[2]) : 0;
+  const int64_t count = argc == 3 ? std::strtoll(argv[2], nullptr, 10) : 0;
   if (count < 10 || count > 60000) {
     std::fprintf(stderr, "usage: %s IDX_FILE IMAGES    (10 to 60000 of them)\n", argv[0]);
     return 2;
