@@ -136,5 +136,8 @@ def put(tensor: Tensor, key: Any, value: Any) -> None:
     gathered = _core.empty(positions.shape + selection.row_shape, rows.dtype, rows.device)
     gathered.transpose(selection.result_axes(positions.ndim)).assign(value)
     values = gathered.reshape(positions.size, *selection.row_shape)
+    if values.size and not flat.device.is_gpu and flat[0].is_contiguous:
+        _core.put_rows(flat, positions, values)
+        return
     for position, row in zip(positions.flatten().tolist(), values, strict=True):
         flat[position] = row

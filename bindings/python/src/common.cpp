@@ -29,6 +29,12 @@ PythonFunction python_function(const char* module, const char* name) {
   return PythonFunction(nb::getattr(imported, name));
 }
 
+void check_as(const char* call, devmat_status status) {
+  if (status == DEVMAT_OK) return;
+  const char* rest = strstr(devmat_last_error(), ": ");
+  fail(status, "%s: %s", call, rest != nullptr ? rest + 2 : devmat_last_error());
+}
+
 const char* c_string(nb::handle text) {
   if (!PyUnicode_Check(text.ptr())) fail(PyExc_TypeError, "expected a string, not %R", text.ptr());
   Py_ssize_t size = 0;

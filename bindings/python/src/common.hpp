@@ -25,6 +25,9 @@ inline void check(devmat_status status) {
   }
 }
 
+// The same, where the user called `call` and the message would start with another name.
+void check_as(const char* call, devmat_status status);
+
 // Takes the result of a CPython call that gives NULL on failure.
 inline nb::object owned(PyObject* result) {
   if (result == nullptr) nb::raise_python_error();

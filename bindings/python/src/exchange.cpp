@@ -159,21 +159,6 @@ Any cuda_array_interface(const Tensor& tensor) {
                                                               number);
 }
 
-// The library gives one of its own exports the original memory and ordering, in any layout that stays within it.
-Tensor strided_view(const Tensor& tensor, int64_t offset, const Ints& shape, const Ints& strides) {
-  const Dims sizes(shape);
-  const Dims steps(strides);
-  Export lent = export_of(tensor.get());
-  auto& managed = *reinterpret_cast<Managed*>(lent.get());
-  managed.data = static_cast<char*>(managed.data) + offset * static_cast<int64_t>(devmat_dtype_size(tensor.dtype()));
-  managed.ndim = sizes.count;
-  managed.shape = sizes.values;
-  managed.strides = steps.values;
-  auto* view = Call(tensor.get()).get<devmat_tensor*>(devmat_tensor_from_dlpack, lent.get());
-  lent.detach();
-  return Tensor::adopt(view);
-}
-
 uintptr_t access(const Tensor& tensor, bool write) {
   const int32_t mode = write ? DEVMAT_ACCESS_WRITE : DEVMAT_ACCESS_READ;
   return reinterpret_cast<uintptr_t>(Call(tensor.get()).get<void*>(devmat_tensor_access, tensor.get(), mode));
@@ -206,7 +191,6 @@ void bind_exchange(nb::module_& m, TensorClass& tensor) {
   m.def("from_dlpack", from_dlpack, "source"_a.none());
   m.def("from_buffer", from_buffer, "source"_a, "may_copy"_a);
   m.def("from_arrays", from_arrays, "arrays"_a);
-  m.def("strided_view", strided_view, "x"_a, "offset"_a, "shape"_a, "strides"_a);
   m.def("from_pointer", from_pointer, "address"_a, "shape"_a, "dtype"_a, "device"_a, nb::kw_only(), "strides"_a = none,
         "read_only"_a = false, "owner"_a = none,
         "A tensor over memory that you vouch for, which is ready on the current stream. Strides count elements. "

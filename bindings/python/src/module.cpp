@@ -16,6 +16,7 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   TensorClass tensor = bind_tensor(m);
   bind_transfers(m, tensor);
   bind_views(m, tensor);
+  bind_indexing(m);
   bind_numbers(m, tensor);
   bind_exchange(m, tensor);
   bind_operations(m, tensor);

@@ -11,6 +11,7 @@ void bind_streams(nb::module_& m);
 TensorClass bind_tensor(nb::module_& m);
 void bind_transfers(nb::module_& m, TensorClass& tensor);
 void bind_views(nb::module_& m, TensorClass& tensor);
+void bind_indexing(nb::module_& m);
 void bind_numbers(nb::module_& m, TensorClass& tensor);
 void bind_exchange(nb::module_& m, TensorClass& tensor);
 void bind_operations(nb::module_& m, TensorClass& tensor);

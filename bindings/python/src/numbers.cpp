@@ -96,11 +96,7 @@ class Flattened {
     return dtype != 0 ? dtype : DEVMAT_BOOL;
   }
 
-  bool empty() const { return numbers_.empty(); }
-
-  void require_all_fit(devmat_dtype dtype) const {
-    for (const nb::object& number : numbers_) wide_bits(number, dtype, true);
-  }
+  const std::vector<nb::object>& numbers() const { return numbers_; }
 
   Tensor tensor(devmat_dtype dtype, devmat_device device, bool exact) const {
     std::vector<uint64_t> wide(numbers_.size());
@@ -217,24 +213,25 @@ bool fits(nb::handle number, devmat_dtype dtype) { return integer_bits(number, d
 void require_holds(const char* call, nb::handle value, devmat_dtype dtype) {
   const char kind = kind_of(dtype);
   if (kind == 'f' || is_tensor(value.ptr())) return;
-  char given = 'b';
-  if (const nb::object number = as_number(value); number.is_valid()) {
-    given = PyFloat_Check(number.ptr()) ? 'f' : PyBool_Check(number.ptr()) ? 'b' : 'i';
-    if (!fits(number, dtype)) {
-      fail(DEVMAT_ERROR_DTYPE, "%s: %s cannot hold the value %R; convert the tensor with .astype(devmat.%s) first",
-           call, devmat_dtype_name(dtype), number.ptr(),
-           given == 'f'                 ? "float32"
-           : fits(number, DEVMAT_INT64) ? "int64"
-                                        : "float64");
+  const nb::object number = as_number(value);
+  if (!number.is_valid()) {
+    if (Flattened flat; is_list(value) && flat.add(value)) {
+      for (const nb::object& each : flat.numbers()) require_holds(call, each, dtype);
     }
-  } else if (Flattened flat; is_list(value) && flat.add(value) && !flat.empty()) {
-    flat.require_all_fit(dtype);
-    given = kind_of(flat.natural_dtype(DEVMAT_FLOAT32));
+    return;
   }
-  if (given == 'f' || (given != 'b' && kind == 'b')) {
-    fail(DEVMAT_ERROR_DTYPE,
-         "%s: the tensor is %s but the other operand is %s; convert the tensor with .astype(devmat.%s) first", call,
-         devmat_dtype_name(dtype), given == 'f' ? "float" : "int", given == 'f' ? "float32" : "int64");
+  const bool is_float = PyFloat_Check(number.ptr());
+  if (!fits(number, dtype)) {
+    fail(DEVMAT_ERROR_DTYPE, "%s: %s cannot hold the value %R; convert the tensor with .astype(devmat.%s) first", call,
+         devmat_dtype_name(dtype), number.ptr(),
+         is_float                     ? "float32"
+         : fits(number, DEVMAT_INT64) ? "int64"
+                                      : "float64");
+  }
+  if (is_float || (kind == 'b' && !PyBool_Check(number.ptr()))) {
+    fail(DEVMAT_ERROR_DTYPE, "%s: the tensor is %s but %R is %s; convert the tensor with .astype(devmat.%s) first",
+         call, devmat_dtype_name(dtype), number.ptr(), is_float ? "a float" : "an integer",
+         is_float ? "float32" : "int64");
   }
 }
 

@@ -166,11 +166,11 @@ Tensor try_binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& ou
 }
 
 Tensor try_matmul(nb::handle a, nb::handle b, const Out& out) {
-  const auto into = [](devmat_tensor* x, devmat_tensor* y, devmat_tensor* result, devmat_stream* stream) {
-    return devmat_gemm(1, x, y, 0, result, stream);
-  };
   return with_tensors(a, b, [&](devmat_tensor* x, devmat_tensor* y) {
-    return Call(x, y).make_or_write(out, devmat_matmul, into, x, y);
+    if (!out) return Call(x, y).make(devmat_matmul, x, y);
+    const Call call = out->has(DEVMAT_TENSOR_PINNED) ? Call(current_stream(kCpu)) : Call(x, y);
+    check_as("matmul", call.attempt(devmat_gemm, 1, x, y, 0, out->get(), call.stream()));
+    return *out;
   });
 }
 

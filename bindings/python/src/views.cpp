@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <span>
-#include <vector>
-
 #include "module.hpp"
 #include "numbers.hpp"
 
@@ -24,6 +20,10 @@ Tensor reversed_axes(const Tensor& tensor) {
 
 Tensor swapped(const Tensor& tensor, int32_t axis1, int32_t axis2) {
   return Tensor::from(devmat_tensor_transpose, tensor.get(), axis1, axis2);
+}
+
+Tensor swap_axes(const Tensor& tensor, int64_t axis1, int64_t axis2) {
+  return swapped(tensor, checked_axis(axis1, tensor.ndim()), checked_axis(axis2, tensor.ndim()));
 }
 
 Tensor transposed(const Tensor& tensor, const nb::args& axes) {
@@ -119,30 +119,6 @@ Tensor basic_view(Tensor tensor, PyObject* const& key) {
   return tensor;
 }
 
-// Where a mask is true, in row-major order, each as the sum of its coordinates times the strides.
-Tensor true_offsets(const Tensor& mask, const Ints& steps) {
-  const Dims strides(steps);
-  std::vector<uint8_t> truths(mask.size());
-  Call(mask.get()).run(devmat_tensor_to_host, mask.get(), truths.data(), truths.size());
-  const int64_t count = std::ssize(truths) - std::count(truths.begin(), truths.end(), 0);
-  std::vector<int64_t> offsets(count + 1);  // the loop writes ahead, so as not to branch
-  const int32_t last = mask.ndim() - 1;
-  const int64_t* shape = mask.shape();
-  int64_t* next = offsets.data();
-  for (int64_t row = 0; row * shape[last] < std::ssize(truths); ++row) {
-    int64_t offset = 0;
-    for (int64_t d = last - 1, rest = row; d >= 0; rest /= shape[d--]) offset += rest % shape[d] * strides.values[d];
-    const int64_t stride = strides.values[last];
-    for (const uint8_t truth : std::span(truths).subspan(row * shape[last], shape[last])) {
-      *next = offset;
-      next += truth != 0 ? 1 : 0;
-      offset += stride;
-    }
-  }
-  return Call(current_stream(mask.device()))
-      .make(devmat_tensor_from_host, offsets.data(), count * sizeof(int64_t), &count, 1, DEVMAT_INT64, mask.device());
-}
-
 }  // namespace
 
 Tensor reshaped(const Tensor& tensor, const Dims& shape) {
@@ -189,14 +165,13 @@ void bind_views(nb::module_& m, TensorClass& tensor) {
   };
   constexpr const char* kBroadcast = "A view that repeats axes of size 1, and adds leading ones. It cannot be written.";
   m.def("broadcast_to", broadcast, "x"_a, "shape"_a, kBroadcast);
-  m.def("true_offsets", true_offsets, "mask"_a, "strides"_a);
   tensor.def("broadcast_to", broadcast, "shape"_a, kBroadcast)
       .def_prop_ro("T", reversed_axes, "A view with the axes reversed.")
       .def_prop_ro(
           "mT", [](const Tensor& self) { return swapped(self, -1, -2); }, "A view with the last two axes exchanged.")
       .def("transpose", transposed, nb::sig("def transpose(self, *axes: devmat.typing.Ints) -> devmat._core.Tensor"),
            "A view. Two separate integers swap those axes; a sequence gives the order of all; nothing reverses them.")
-      .def("swapaxes", swapped, "axis1"_a, "axis2"_a, "A view with two axes exchanged.")
+      .def("swapaxes", swap_axes, "axis1"_a, "axis2"_a, "A view with two axes exchanged.")
       .def(
           "reshape", [](const Tensor& self, const nb::args& shape) { return reshaped(self, Dims(spread(shape))); },
           nb::sig("def reshape(self, *shape: devmat.typing.Ints) -> devmat._core.Tensor"),

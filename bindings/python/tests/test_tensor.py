@@ -116,6 +116,8 @@ def endless_list() -> list[Any]:
         (lambda: sum(dm.ones(4) > 0), TypeError, r"^add: .*bool.*\.astype\(devmat\.int64\)"),
         (lambda: (dm.ones(4) > 0) ^ 2, TypeError, "not the number 2"),
         (lambda: dm.zeros(-1), ValueError, "^zeros: "),
+        (lambda: dm.matmul(dm.ones(2, 3), dm.ones(2), out=dm.ones(2)), ValueError, "^matmul: cannot"),
+        (lambda: dm.asarray(b"ab").__setitem__([0], 1), ValueError, "^assignment: .*read-only"),
         (lambda: dm.full(1, 0.5, "int8"), TypeError, "^full: "),
         (lambda: dm.tensor([1]).assign(0.5), TypeError, "^assignment: .*float dtype"),
         (lambda: dm.ones(2, 2)[:, [2]], IndexError, "^indexing: "),
