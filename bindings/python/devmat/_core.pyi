@@ -572,9 +572,6 @@ def broadcast_to(x: Tensor, shape: devmat.typing.Ints) -> Tensor:
 def strided_view(x: Tensor, offset: int, shape: devmat.typing.Ints, strides: devmat.typing.Ints) -> Tensor: ...
 def true_offsets(mask: Tensor, strides: devmat.typing.Ints) -> Tensor: ...
 def put_rows(x: Tensor, positions: Tensor, rows: Tensor) -> None: ...
-def natural_dtype(numbers: Any) -> DType:
-    """The dtype that from_numbers() would choose."""
-
 def from_numbers(
     numbers: Any | None,
     dtype: devmat.typing.DTypeLike | None,

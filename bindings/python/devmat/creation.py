@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from devmat.typing import DeviceLike, DTypeLike, Ints, Operand
 
 _EXACT_IN_A_DOUBLE = 2**53
+_SMALL = _EXACT_IN_A_DOUBLE // 4  # beyond this, a rounded quotient can miscount a range
+_PLAIN = (int, float)
 
 
 def _or_float32(dtype: DTypeLike | None) -> DTypeLike:
@@ -24,10 +26,6 @@ def _new(shape: tuple[Any, ...], dtype: DTypeLike | None, device: DeviceLike | N
     if len(shape) == 2 and dtype is None and (isinstance(shape[1], type) or not hasattr(shape[1], "__index__")):
         return _core.empty(shape[0], _or_float32(shape[1]), device)
     return _core.empty(shape[0] if len(shape) == 1 else shape, _or_float32(dtype), device)
-
-
-def _dtype_of(data: Any) -> DTypeLike:
-    return _core.natural_dtype(data) if isinstance(data, int) else _convert.in_place(data).dtype
 
 
 def asarray(
@@ -85,7 +83,8 @@ def ones(*shape: Ints, dtype: DTypeLike | None = None, device: DeviceLike | None
 def full(shape: Ints, fill_value: Operand, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Tensor:
     """A tensor with one value throughout. Unless `dtype` is given, it is that of tensor(fill_value)."""
     if dtype is None:
-        dtype = "float32" if type(fill_value) is float else _dtype_of(fill_value)
+        kind = type(fill_value)
+        dtype = "float32" if kind is float else "int64" if kind is int else _convert.in_place(fill_value).dtype
     return _core.empty(shape, dtype, device).assign(fill_value)
 
 
@@ -110,9 +109,9 @@ def empty_pinned(shape: Ints, dtype: DTypeLike | None = None, peer: DeviceLike |
 
 
 def _needs_integers(start: float, stop: float, step: float) -> bool:
-    """Whether doubles could miscount a range. A little short of their limit, the rounded quotient already can."""
+    """Whether doubles could miscount a range."""
     if all(hasattr(number, "__index__") and not isinstance(number, Tensor) for number in (start, stop, step)):
-        return max(abs(int(start)), abs(int(stop))) > _EXACT_IN_A_DOUBLE // 4
+        return max(abs(int(start)), abs(int(stop))) > _SMALL
     return _EXACT_IN_A_DOUBLE < max(abs(float(start)), abs(float(stop))) < float("inf")
 
 
@@ -129,8 +128,12 @@ def arange(
     """
     if stop is None:
         start, stop = 0, start
-    if dtype is None:
-        kinds = [_core.dtype(_dtype_of(number)) for number in (start, stop, step)]
+    if type(start) is type(stop) is type(step) is int and -_SMALL < start < _SMALL and -_SMALL < stop < _SMALL:
+        return _core.arange(start, stop, step, "int64" if dtype is None else dtype, device)
+    if dtype is None and type(start) in _PLAIN and type(stop) in _PLAIN and type(step) in _PLAIN:
+        dtype = "float32" if float in (type(start), type(stop), type(step)) else "int64"
+    elif dtype is None:
+        kinds = [_convert.in_place(number).dtype for number in (start, stop, step) if type(number) is not int]
         dtype = "float64" if "float64" in kinds else "float32" if any(kind.kind == "f" for kind in kinds) else "int64"
     dtype = _core.dtype(dtype)
     if dtype.kind in "iu" and step and _needs_integers(start, stop, step):

@@ -145,12 +145,6 @@ TensorOrNone from_numbers(const Any& numbers, const DTypeLike& dtype, const Devi
       flat.tensor(dtype.is_none() ? flat.natural_dtype(floats) : dtype_of(dtype), device_of(device), exact));
 }
 
-nb::typed<nb::object, DType> natural_dtype(const Any& numbers) {
-  Flattened flat;
-  if (!flat.add(numbers)) fail(PyExc_TypeError, "expected numbers, not %R", numbers.ptr());
-  return dtype_object(flat.natural_dtype(DEVMAT_FLOAT32));
-}
-
 nb::object nested_lists(const uint64_t*& next, const int64_t* shape, int32_t ndim, char kind) {
   if (ndim == 0) return from_wide_bits(*next++, kind);
   nb::object list = owned(PyList_New(shape[0]));
@@ -268,7 +262,6 @@ void bind_numbers(nb::module_& m, TensorClass& tensor) {
           "item", [](const Tensor& self) -> Any { return item(self); },
           "The only element, as a Python float, int or bool. Waits for it.")
       .def("tolist", to_list, "The elements as nested lists. Waits for them.");
-  m.def("natural_dtype", natural_dtype, "numbers"_a, "The dtype that from_numbers() would choose.");
   m.def("from_numbers", from_numbers, "numbers"_a.none(), "dtype"_a.none(), "device"_a.none(), "exact"_a,
         "wide_floats"_a = false,
         "A tensor of nested lists of numbers; None if they hold anything else. Unless exact, fractions are dropped.");

@@ -35,9 +35,10 @@ bool needs_float64(nb::handle number, devmat_dtype dtype) {
 
 Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left, const Out& out) {
   const devmat_dtype dtype = tensor.dtype();
-  if (kind_of(dtype) != 'f') {
+  if (dtype != DEVMAT_FLOAT32 && kind_of(dtype) != 'f') {
     if (keeps_dtype(op)) {
-      require_holds(name_of(op), number, dtype);
+      // The library itself checks that an integer fits.
+      if (dtype == DEVMAT_BOOL || PyFloat_Check(number.ptr())) require_holds(name_of(op), number, dtype);
     } else if (needs_float64(number, dtype)) {  // `labels < 0.5`, `bytes / 256`
       double value = as_double(number, DEVMAT_FLOAT64).value_or(0);
       // An integer that does not fit lies beyond every element, even those that float64 rounds up to it.
@@ -52,6 +53,7 @@ Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number,
   if (op == DEVMAT_BINARY_POWER && !on_left && to_double(number) < 0) {
     return with_double(op, tensor, to_double(number), on_left, out);  // which refuses it
   }
+  if (keeps_dtype(op)) require_holds(name_of(op), number, dtype);
   const Tensor exact = scalar_tensor(number, dtype, tensor.device());
   return on_left ? between_tensors(op, exact.get(), tensor.get(), out)
                  : between_tensors(op, tensor.get(), exact.get(), out);
