@@ -8,11 +8,11 @@ DEVMAT_BEGIN_DECLS
 
 typedef struct devmat_graph devmat_graph;
 
-/* From now on, calls on `stream` are checked and recorded, and run nothing: their results hold no values until a
- * replay. The stream must come from devmat_stream_create().
+/* From now on, calls on `stream` are checked and recorded, and run nothing: reading one of their results before a
+ * replay is DEVMAT_ERROR_STATE. The stream must come from devmat_stream_create().
  *
  * A call that would wait, or that needs the host or a second GPU, is DEVMAT_ERROR_STATE, and the recording goes on
- * without it. So is a call outside the recording that reads a result, or pinned memory, which the recording is to fill.
+ * without it. So is a call outside the recording that reads pinned memory which the recording is to fill.
  * Copies to and from contiguous pinned tensors are recorded. Host data, scalars and seeds are recorded by value, so
  * keep what changes between replays in tensors. */
 DEVMAT_API devmat_status devmat_graph_begin(devmat_stream* stream);

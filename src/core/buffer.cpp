@@ -56,15 +56,16 @@ Buffer::Buffer(Device device, void* data, bool tracked) noexcept
 
 Buffer::~Buffer() = default;
 
-void Buffer::require_values() const {
-  if (!awaits_replay()) return;
+void Buffer::admit(Mode mode) {
+  if (mode == Mode::kWrite && values() == Values::kRecorded) set_values(Values::kPresent);
+  if (mode == Mode::kWrite || !awaits_replay()) return;
   fail(Status::kState,
-       "the tensor has no values yet, since the call that gives them was only recorded; use it on the stream that is "
-       "recording the graph, or after a replay");
+       "the tensor has no values yet, since the call that gives them was only recorded; replay the graph first, or "
+       "record this call on the same stream");
 }
 
 void Buffer::wait_for_host(Mode mode) {
-  if (mode == Mode::kRead) require_values();
+  admit(mode);
   if (!tracked_) return;
   Uses pending;
   {
@@ -95,7 +96,7 @@ BufferLock::~BufferLock() {
 
 void BufferLock::order(Stream& stream) {
   for (const auto& [buffer, mode] : accesses_) {
-    if (mode == Mode::kRead) buffer->require_values();
+    buffer->admit(mode);
     Uses& uses = buffer->uses_;
     // A stream that has read the buffer has waited for its writer.
     if (mode == Mode::kRead && find_reader(uses, stream) != nullptr) continue;

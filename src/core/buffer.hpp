@@ -53,11 +53,13 @@ class Buffer : public RefCounted {
   // Whether queued work can touch it. The CPU's own memory needs no ordering.
   bool tracked() const noexcept { return tracked_; }
 
-  // Whether its values are to come from a graph that is still being recorded.
-  bool awaits_replay() const noexcept { return awaits_replay_.load(std::memory_order_relaxed); }
-  void set_awaits_replay(bool awaits) noexcept { awaits_replay_.store(awaits, std::memory_order_relaxed); }
-  // Refuses such a buffer.
-  void require_values() const;
+  // Where its values are to come from a graph: while that is being recorded, and then until any write, as by a replay.
+  enum class Values : uint8_t { kPresent, kBeingRecorded, kRecorded };
+  Values values() const noexcept { return values_.load(std::memory_order_relaxed); }
+  void set_values(Values values) noexcept { values_.store(values, std::memory_order_relaxed); }
+  bool awaits_replay() const noexcept { return values() != Values::kPresent; }
+  // Refuses to read such a buffer, and notes a write.
+  void admit(Mode mode);
 
   // Blocks until the host may access it in this way.
   void wait_for_host(Mode mode);
@@ -73,7 +75,7 @@ class Buffer : public RefCounted {
 
   Device device_;
   bool tracked_;
-  std::atomic<bool> awaits_replay_{false};
+  std::atomic<Values> values_{Values::kPresent};
   std::byte* data_;
 };
 

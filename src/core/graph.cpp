@@ -11,7 +11,7 @@ void Recording::add(std::span<const Command> commands, std::span<const Access> a
     if (access.mode != Mode::kWrite) continue;
     accesses_[held->second.access].mode = Mode::kWrite;
     if (access.buffer->pinned()) note_result(*access.buffer);  // this is how a graph reads back
-    if (results_.contains(access.buffer)) access.buffer->set_awaits_replay(true);
+    if (results_.contains(access.buffer)) access.buffer->set_values(Buffer::Values::kBeingRecorded);
   }
   const size_t earlier_transfers = transfers_.size();
   try {

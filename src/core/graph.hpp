@@ -14,7 +14,7 @@ class Recording {
   // Adds all or nothing.
   void add(std::span<const Command> commands, std::span<const Access> accesses);
 
-  // A new buffer. Once a write to it is recorded, nothing else may read it until end().
+  // A new buffer. Once a write to it is recorded, nothing else may read it until a replay.
   void note_result(Buffer& buffer) { results_.try_emplace(&buffer, buffer); }
   void end() noexcept { results_.clear(); }
 
@@ -30,7 +30,11 @@ class Recording {
   };
   struct Result {
     explicit Result(Buffer& made) noexcept : buffer(&made) {}
-    ~Result() { buffer->set_awaits_replay(false); }
+    ~Result() {
+      // Pinned memory is older than the recording, and still has what it held then.
+      if (buffer->awaits_replay())
+        buffer->set_values(buffer->pinned() ? Buffer::Values::kPresent : Buffer::Values::kRecorded);
+    }
     Result(const Result&) = delete;
     Result& operator=(const Result&) = delete;
 

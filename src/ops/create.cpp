@@ -93,7 +93,8 @@ Tensor borrow(void* data, const Shape& shape, const int64_t* strides, DType dtyp
 
 void* declare_access(const Tensor& tensor, Mode mode, Stream* stream) {
   if (mode == Mode::kWrite) require_writable(tensor, "the tensor");
-  tensor.buffer().require_values();  // the caller's code may read it in either mode
+  // The caller's code may read in either mode. Once the graph is made, it may take the address ahead of a replay.
+  if (tensor.buffer().values() == Buffer::Values::kBeingRecorded) tensor.buffer().admit(Mode::kRead);
   // A GPU's kernel may use pinned memory too.
   const bool from_gpu = stream != nullptr && tensor.buffer().pinned();
   (from_gpu ? *stream : runtime::stream_for(tensor.device(), stream)).declare({&tensor.buffer(), mode});

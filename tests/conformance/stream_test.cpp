@@ -197,7 +197,7 @@ TEST_P(Graphs, ACallThatWouldWaitIsRefusedAndTheRecordingGoesOn) {
   EXPECT_EQ(t.item(), 7);
 }
 
-TEST_P(Graphs, ARecordedResultCannotBeReadFromOutsideTheRecording) {
+TEST_P(Graphs, ARecordedResultCannotBeReadBeforeAReplay) {
   const Stream stream(device());
   const Tensor x = iota({1});
   const Tensor pinned = empty_pinned({1}, DType::float32, device());
@@ -213,6 +213,7 @@ TEST_P(Graphs, ARecordedResultCannotBeReadFromOutsideTheRecording) {
       EXPECT_FAILS(pinned.item(), DEVMAT_ERROR_STATE, "no values yet");
     }
   });
+  EXPECT_FAILS(y.item(), DEVMAT_ERROR_STATE, "no values yet");
   graph.replay();
   EXPECT_EQ(y.item(), 2);
   EXPECT_EQ(pinned.item(), 2);
