@@ -74,7 +74,7 @@ typedef struct devmat_fit_options {
   uint32_t reserved;
   /* May be NULL. To stop the run, return anything but 0: the fit then succeeds, and can be resumed. In a group, all
    * processes must stop at the same point. The callback may read the model, predict with it, save a checkpoint, and
-   * write to parameters and moments; all processes must make the same changes. */
+   * write to parameters and moments, of which the first process's go to all. */
   int32_t (*progress)(void* context, const devmat_progress* progress);
   void* context;
 } devmat_fit_options;

@@ -133,6 +133,11 @@ std::vector<Share> Group::check(std::span<const Tensor> tensors, std::span<Strea
   return shares;
 }
 
+std::vector<int64_t> Group::gather(std::span<const int64_t> own) {
+  const Entry entry(busy_);
+  return link_.gather(own);
+}
+
 void Group::all_reduce(std::span<const Tensor> tensors, std::span<Stream* const> streams) {
   const std::vector<Share> shares = check(tensors, streams, kNoRoot);
   const DType dtype = tensors[0].dtype();

@@ -31,6 +31,9 @@ class Group final : public RefCounted {
   void all_reduce(std::span<const Tensor> tensors, std::span<Stream* const> streams = {});
   void broadcast(std::span<const Tensor> tensors, int32_t root, std::span<Stream* const> streams = {});
 
+  // Every process's values, in order, with no work on any device. All pass the same number.
+  std::vector<int64_t> gather(std::span<const int64_t> own);
+
   // For a rank that has failed and will not make its next call: frees its GPUs of what waits for other ranks, and
   // refuses all later calls.
   void abort() noexcept;

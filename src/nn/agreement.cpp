@@ -1,5 +1,7 @@
 #include "nn/agreement.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "nn/seeds.hpp"
 #include "ops/copy.hpp"
@@ -28,6 +30,28 @@ void require_agreement(dist::Group& group, std::span<const Setting> settings) {
          "the processes differ in {}; give each the same model, options and whole data, of which it takes its share",
          settings[i].name);
   }
+}
+
+void merge_changes(dist::Group& group, uint64_t optimizer, std::vector<int64_t>& flags) {
+  // As long as the exchange that opens a collective on the host, which a process that is out of step may be in.
+  constexpr int64_t kMark = INT32_MIN;
+  const int64_t own[] = {static_cast<int64_t>(optimizer), std::ranges::count(flags, 1), kMark};
+  const std::vector<int64_t> all = group.gather(own);
+  bool any = false;
+  for (size_t at = 0; at < all.size(); at += std::size(own)) {
+    if (all[at + 2] != kMark) {
+      fail(Status::kCommunication, "process {} is not at this point of the fit; give each process the same data",
+           at / std::size(own));
+    }
+    if (all[at] != own[0]) {
+      fail(Status::kInvalidArgument,
+           "the processes now differ in the optimiser; make each one's callback change it alike");
+    }
+    any = any || all[at + 1] > 0;
+  }
+  if (!any) return;
+  const std::vector<int64_t> each = group.gather(flags);
+  for (size_t at = 0; at < each.size(); ++at) flags[at % flags.size()] |= each[at];
 }
 
 }  // namespace devmat::nn

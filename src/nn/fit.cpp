@@ -19,6 +19,15 @@ Shape with_rows(Shape shape, int64_t rows) {
   return shape;
 }
 
+uint64_t hash_of(const ops::Optimizer& optimizer) {
+  auto hash = static_cast<uint64_t>(optimizer.kind);
+  for (const double value : {optimizer.learning_rate, optimizer.weight_decay, optimizer.momentum, optimizer.beta1,
+                             optimizer.beta2, optimizer.epsilon}) {
+    hash = derive(hash, std::bit_cast<uint64_t>(value));
+  }
+  return hash;
+}
+
 // Needs no tensor on any device, so that data is refused before the model moves. Returns the shape of x.
 Shape check_batch(const Network& network, LossKind loss, const Examples& examples, int64_t rows) {
   const auto& [x, y] = examples;
@@ -61,6 +70,7 @@ class Trainer::Fit {
       while (has_epochs_left() && run_epoch()) {
         if (has_epochs_left()) train_.begin(run_.epoch(), {});
       }
+      if (has_other_processes()) spread_writes();                         // those of the last callback
       if (run_.place.batches > 0) require_sound(replicas_->read_sums());  // it was stopped before an epoch's check
       replicas_->synchronize();
     } catch (const Error& error) {
@@ -100,12 +110,8 @@ class Trainer::Fit {
   void agree(Network network) const {
     auto layout = static_cast<uint64_t>(network.trainable().state.dtype);
     network.for_each_parameter([&](const Parameter& parameter) { layout = derive(layout, parameter.value.size()); });
-    const ops::Optimizer& optimizer = options_.optimizer;
-    auto method = static_cast<uint64_t>(optimizer.kind);
-    for (const double value : {optimizer.learning_rate, optimizer.weight_decay, optimizer.momentum, optimizer.beta1,
-                               optimizer.beta2, optimizer.epsilon, trainer_.options_.gradient_clip_val}) {
-      method = derive(method, std::bit_cast<uint64_t>(value));
-    }
+    const uint64_t method =
+        derive(hash_of(options_.optimizer), std::bit_cast<uint64_t>(trainer_.options_.gradient_clip_val));
     const Setting settings[] = {
         {"the model's parameters", layout},
         {"the optimiser or the clipping", method},
@@ -126,12 +132,12 @@ class Trainer::Fit {
     claim_.advance_run(run_);
   }
 
-  // A callback, of the data or of the progress, sees only the first replica.
+  // A callback, of the data or of the progress, sees only its process's first replica.
   void spread_writes() {
-    if (trainer_.devices_.size() == 1) return;
-    edit_.for_each_lent(replicas_->network(), [&](size_t stage, size_t parameter, size_t part) {
-      replicas_->spread(stage, parameter, part);
-    });
+    if (group_ == nullptr) return;
+    std::vector<int64_t> written = edit_.take_lent(replicas_->network());
+    if (has_other_processes()) merge_changes(*group_, hash_of(replicas_->optimizer()), written);
+    replicas_->mirror(written);
   }
 
   // Returns whether to go on.

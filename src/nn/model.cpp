@@ -1,7 +1,6 @@
 #include "nn/model.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.hpp"
 #include "io/text.hpp"
@@ -231,24 +230,21 @@ void Model::Edit::publish(const Network& network) {
   flat_.network = {};
 }
 
-void Model::Edit::for_each_lent(const Network& network, const std::function<void(size_t, size_t, size_t)>& found) {
+std::vector<int64_t> Model::Edit::take_lent(const Network& network) {
   constexpr int64_t kOwnReferences = 2;  // the model's and the network's
-  std::vector<std::array<size_t, 3>> places;
-  {
-    const os::Lock lock(models_mutex);
-    for (size_t stage = 0; stage < network.stages.size(); ++stage) {
-      const std::vector<Parameter>& parameters = network.stages[stage].state.parameters;
-      for (size_t i = 0; i < parameters.size(); ++i) {
-        for (size_t part = 0; part < parameters[i].tensor_count(); ++part) {
-          bool& lent = flat_.leaves[stage]->lent_[i][part];
-          if (!lent) continue;
-          places.push_back({stage, i, part});
-          lent = parameters[i].tensor(part).buffer().references() > kOwnReferences;
-        }
+  std::vector<int64_t> flags;
+  const os::Lock lock(models_mutex);
+  for (size_t stage = 0; stage < network.stages.size(); ++stage) {
+    const std::vector<Parameter>& parameters = network.stages[stage].state.parameters;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      for (size_t part = 0; part < parameters[i].tensor_count(); ++part) {
+        bool& lent = flat_.leaves[stage]->lent_[i][part];
+        flags.push_back(lent ? 1 : 0);
+        lent = lent && parameters[i].tensor(part).buffer().references() > kOwnReferences;
       }
     }
   }
-  for (const auto& [stage, parameter, part] : places) found(stage, parameter, part);
+  return flags;
 }
 
 }  // namespace devmat::nn

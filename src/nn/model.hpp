@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -84,9 +83,9 @@ class Model::Edit {
   void commit(std::optional<Device> device = std::nullopt) noexcept;
   // The same for a network with the same layers. network() is empty afterwards.
   void publish(const Network& network);
-  // Calls found(stage, parameter, part) for each tensor that a user may have written to since the last time. The
+  // For each Parameter::tensor() in order, 1 if a user may have written to it since the last time, or else 0. The
   // network has been published, and nothing else in the library holds its tensors.
-  void for_each_lent(const Network& network, const std::function<void(size_t, size_t, size_t)>& found);
+  std::vector<int64_t> take_lent(const Network& network);
 
  private:
   void set_claims(bool claimed) noexcept;

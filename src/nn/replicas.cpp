@@ -59,20 +59,20 @@ std::vector<Tensor> Replicas::collect(Pick pick) const {
   return tensors;
 }
 
-void Replicas::mirror() {
-  std::vector<std::vector<Tensor>> copies;  // of each tensor, by device
-  for (Replica& replica : replicas_) {
-    size_t index = 0;
-    const auto add = [&](const Tensor& tensor) {
-      if (index == copies.size()) copies.emplace_back();
-      copies[index++].push_back(tensor);
-    };
-    replica.network.for_each_parameter([&](const Parameter& parameter) {
-      add(parameter.value);
-      for (const Tensor& moment : parameter.moments) add(moment);
-    });
+void Replicas::mirror(std::span<const int64_t> which) {
+  const std::vector<Stage>& stages = network().stages;
+  size_t index = 0;
+  for (size_t stage = 0; stage < stages.size(); ++stage) {
+    for (size_t i = 0; i < stages[stage].state.parameters.size(); ++i) {
+      for (size_t part = 0; part < stages[stage].state.parameters[i].tensor_count(); ++part, ++index) {
+        if (!which.empty() && which[index] == 0) continue;
+        const auto pick = [&](const Replica& replica) {
+          return replica.network.stages[stage].state.parameters[i].tensor(part);
+        };
+        group_->broadcast(collect(pick), 0);
+      }
+    }
   }
-  for (const std::vector<Tensor>& tensors : copies) group_->broadcast(tensors, 0);
 }
 
 Shares Replicas::share_out(const Batch& batch) {
@@ -124,13 +124,6 @@ bool Replicas::set_optimizer(const ops::Optimizer& optimizer) {
   }
   recipe_.optimizer = optimizer;
   return true;
-}
-
-void Replicas::spread(size_t stage, size_t parameter, size_t part) {
-  const auto tensor_of = [&](const Replica& replica) -> const Tensor& {
-    return replica.network.stages[stage].state.parameters[parameter].tensor(part);
-  };
-  for (size_t i = 1; i < replicas_.size(); ++i) ops::copy(tensor_of(replicas_[i]), tensor_of(replicas_[0]), nullptr);
 }
 
 Scores Replicas::read_sums() const {

@@ -51,9 +51,9 @@ class Replicas {
 
   // For the steps from now on. Returns whether that is a change.
   bool set_optimizer(const ops::Optimizer& optimizer);
-  // Copies one of the first replica's tensors to this process's others: a parameter's value for part 0, or else a
-  // moment.
-  void spread(size_t stage, size_t parameter, size_t part);
+  const ops::Optimizer& optimizer() const noexcept { return recipe_.optimizer; }
+  // Gives every rank the first one's tensors. `which` has a flag for each Parameter::tensor() in order; empty is all.
+  void mirror(std::span<const int64_t> which = {});
 
   Scores read_sums() const;
   // Takes the steps that changed nothing out of network()'s counts. It reads back, and only a failure needs it.
@@ -72,7 +72,6 @@ class Replicas {
     Feeder feeder;
   };
 
-  void mirror();
   // pick(replica) for each.
   template <class Pick>
   std::vector<Tensor> collect(Pick pick) const;

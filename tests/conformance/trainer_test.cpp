@@ -380,7 +380,7 @@ TEST_P(Fit, WhatACallbackWritesReachesBothGpus) {
       return false;
     };
     other_device().reset_statistics();
-    trainer(1, {device(), other_device()}).fit(net, settings);
+    Trainer({.group = Group({device(), other_device()}, {.flags = DEVMAT_GROUP_NO_NCCL})}).fit(net, settings);
     return other_device().get_int("transfers_in");
   };
   EXPECT_EQ(transfers(true), transfers(false) + 1);
