@@ -33,6 +33,14 @@ void compare_bandwidth(const Setup& setup) {
   const Tensor transposed = x.transpose();
   const Tensor left_half = out.slice(1, 0, n / 2);
   const Tensor right_half = x.slice(1, n / 2, n);
+  const Tensor halves = cast(x, DType::float16, stream);
+  const Tensor half_line = empty({n}, DType::float16, setup.device, stream);
+  const Tensor short_rows = x.reshape({-1, 1024});
+  const Tensor flat = x.reshape({-1});
+  const Tensor long_rows = flat.slice(0, 0, setup.small ? 64 * 50 : 64 * 50'000).reshape({64, -1});
+  const double long_share = static_cast<double>(long_rows.size()) / static_cast<double>(x.size());
+  const Tensor labels = zeros({64}, DType::int64, setup.device, stream);
+  const nn::Model layer_norm = nn::LayerNorm(long_rows.shape()[1]).to(setup.device, stream);
 
   const auto from = reinterpret_cast<CUdeviceptr>(x.access(Access::read, stream));
   const auto to = reinterpret_cast<CUdeviceptr>(out.access(Access::write, stream));
@@ -52,6 +60,15 @@ void compare_bandwidth(const Setup& setup) {
       {"sum of each column", 1, [&] { reduce_into(DEVMAT_REDUCE_SUM, x, 0, line, stream); }},
       {"norm", 1, [&] { reduce_into(DEVMAT_REDUCE_NORM, x, {}, scalar, stream); }},
       {"softmax", 2, [&] { softmax_into(x, 1, out, stream); }},
+      {"float16 row sums", 0.5, [&] { reduce_into(DEVMAT_REDUCE_SUM, halves, 1, half_line, stream); }},
+      {"float16 column sums", 0.5, [&] { reduce_into(DEVMAT_REDUCE_SUM, halves, 0, half_line, stream); }},
+      {"float16 softmax", 1, [&] { softmax_into(halves, 1, half, stream); }},
+      {"top 5 of each 1024", 1, [&] { top_k(short_rows, 5, -1, 0, stream); }},
+      {"loss, 64 rows", 2 * long_share, [&] { nn::loss(nn::Loss::cross_entropy, long_rows, labels, stream); }},
+      {"layer norm, 64 rows", 2 * long_share, [&] { layer_norm(long_rows, stream); }},
+      {"dot product", 2, [&] { matmul(flat, y.reshape({-1}), stream); }},
+      {"row by matrix", 1, [&] { matmul(row, x, stream); }},
+      {"matrix by column", 1, [&] { matmul(x, row, stream); }},
   };
   std::printf("\n%-20s %12s %12s %7s\n", "kernel", "devmat GB/s", "copy GB/s", "ratio");
   for (const Case& one : cases) {

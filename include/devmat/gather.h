@@ -16,7 +16,7 @@ DEVMAT_API devmat_status devmat_concatenate_into(const devmat_tensor* const* ten
  * integer dtype, and a negative one counts from the end.
  *
  * An index out of range is DEVMAT_ERROR_INDEX. The CPU refuses the call. A GPU leaves that row of the result unwritten,
- * and the stream's next wait reports the error. */
+ * and the error comes once: from the first read-back of a value that depends on the result, or wait for the stream. */
 DEVMAT_API devmat_status devmat_gather_rows(const devmat_tensor* t, const devmat_tensor* indices, devmat_stream* stream,
                                             devmat_tensor** out);
 DEVMAT_API devmat_status devmat_gather_rows_into(const devmat_tensor* t, const devmat_tensor* indices,

@@ -10,11 +10,11 @@ typedef int32_t devmat_activation;
 #define DEVMAT_ACTIVATION_NONE 0
 #define DEVMAT_ACTIVATION_RELU 1
 #define DEVMAT_ACTIVATION_GELU 2      /* the exact form, with erf */
-#define DEVMAT_ACTIVATION_GELU_TANH 3 /* the approximation with tanh; the only GELU that cuBLASLt fuses */
+#define DEVMAT_ACTIVATION_GELU_TANH 3 /* the approximation with tanh */
 
 /* activation(x * transpose(weight) + bias). `x` is (..., inputs), `weight` is (outputs, inputs), `bias` is (outputs) or
- * NULL, and the result is (..., outputs). All have one device and one dtype. Half types are rounded once, at the
- * end. On a GPU, the ReLU that cuBLASLt fuses may turn NaN into 0. */
+ * NULL, and the result is (..., outputs). All have one device and one dtype. Half types are rounded once, at the end.
+ */
 DEVMAT_API devmat_status devmat_linear(const devmat_tensor* x, const devmat_tensor* weight, const devmat_tensor* bias,
                                        devmat_activation activation, devmat_stream* stream, devmat_tensor** out);
 

@@ -19,7 +19,7 @@ typedef int32_t devmat_loss_kind;
 #define DEVMAT_LOSS_MSE 2           /* output and target have one shape and one dtype */
 
 /* The mean loss, as a tensor with no dimensions; and, unless `gradient` is NULL, its gradient by `output`. A label
- * outside the classes is DEVMAT_ERROR_INDEX: at once on the CPU, and at the stream's next wait on a GPU. */
+ * outside the classes is DEVMAT_ERROR_INDEX: at once on the CPU, and on a GPU as for devmat_gather_rows(). */
 DEVMAT_API devmat_status devmat_loss(devmat_loss_kind loss, const devmat_tensor* output, const devmat_tensor* target,
                                      devmat_stream* stream, devmat_tensor** out, devmat_tensor** gradient);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <map>
@@ -36,6 +37,11 @@ class Allocator {
   }
   // Bounds live plus cached bytes; 0 is no limit.
   void set_limit(size_t bytes);
+  // How many more bytes the limit lets be live.
+  size_t room() const noexcept {
+    const size_t limit = limit_.load(std::memory_order_relaxed);
+    return limit == 0 ? SIZE_MAX : limit - std::min(limit, live_.load(std::memory_order_relaxed));
+  }
   void reset_statistics() noexcept;
   std::optional<int64_t> statistic(std::string_view key) const noexcept;
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "core/alarm.hpp"
+#include "core/command.hpp"
 #include "core/counters.hpp"
 #include "core/device.hpp"
-#include "core/gemm.hpp"
 #include "core/ref.hpp"
 
 namespace devmat {
@@ -49,6 +49,8 @@ class Backend {
   virtual Allocator& allocator() = 0;
   // Host memory that this device can copy from and to while the host runs on.
   virtual Allocator& pinned_allocator() = 0;
+  // Host memory that this device's kernels can write, for as long as the process lives.
+  virtual void* allocate_mapped(size_t bytes) { return ::operator new(bytes); }
   // Refuses a caller's pointer that is not this device's memory, where that can be told.
   virtual void check_pointer(const void* data) = 0;
 
@@ -71,13 +73,11 @@ class Backend {
   // Raises the alarm if a device that this one has waited for was lost with that work unfinished.
   virtual void check_peers() {}
 
-  // Throws what the kernels of any stream have recorded.
-  virtual void report_faults() = 0;
+  // Whether it runs the command, and at full speed. If not, src/ops builds the operation from other commands.
+  virtual bool runs(const Command& /*command*/) { return true; }
+  // The device memory that the command needs while it runs.
+  virtual size_t scratch_bytes(const Command& /*command*/) { return 0; }
 
-  // If false, a GEMM runs at full speed only on matrices with one unit stride, and src/ops copies the others.
-  virtual bool gemm_takes_any_strides() = 0;
-  // If false, a GEMM applies the activation to the stored sums, and src/ops has a half type's stored in float32.
-  virtual bool gemm_fuses(Activation /*activation*/) { return true; }
   // The bytes of a k×n operand in a layout of the back end's own, for Gemm::packed_b; 0 if a plain copy is as good.
   virtual size_t packed_bytes(DType /*dtype*/, int64_t /*k*/, int64_t /*n*/) { return 0; }
   // Writes that layout before it returns.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/error.hpp"
+#include "core/fault_log.hpp"
 #include "core/stream.hpp"
 #include "os/mutex.hpp"
 
@@ -68,6 +69,7 @@ void Buffer::wait_for_host(Mode mode) {
   admit(mode);
   if (!tracked_) return;
   Uses pending;
+  FaultSet faults;
   {
     const Access access{this, mode};
     const BufferLock lock({&access, 1});
@@ -76,11 +78,13 @@ void Buffer::wait_for_host(Mode mode) {
       use.end();
       pending.push_back(use);
     }
+    faults.add(faults_);
   }
   for (const Use& use : pending) {
     use.event->wait();
     use.stream->note_passed(use.ticket);
   }
+  FaultLog::report_any_of(faults);
 }
 
 BufferLock::BufferLock(std::span<const Access> accesses) noexcept : accesses_(accesses) {
@@ -109,6 +113,19 @@ void BufferLock::order(Stream& stream) {
       last = use.event.get();
     }
     uses.reserve(uses.size() + 1);  // so that note() cannot fail
+  }
+}
+
+void BufferLock::pass_on_faults(const FaultSet::Entry* own) {
+  FaultSet faults;
+  for (const Access& access : accesses_) {
+    // A write may be of part of the buffer, or read it first.
+    if (!access.buffer->faults_.entries().empty()) faults.add(access.buffer->faults_);
+  }
+  if (own != nullptr) faults.add(*own);
+  if (faults.entries().empty()) return;
+  for (const auto& [buffer, mode] : accesses_) {
+    if (mode == Mode::kWrite) buffer->faults_.add(faults);
   }
 }
 

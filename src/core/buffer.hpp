@@ -8,6 +8,7 @@
 
 #include "core/device.hpp"
 #include "core/event.hpp"
+#include "core/fault_set.hpp"
 #include "core/ref.hpp"
 
 namespace devmat {
@@ -61,7 +62,7 @@ class Buffer : public RefCounted {
   // Refuses to read such a buffer, and notes a write.
   void admit(Mode mode);
 
-  // Blocks until the host may access it in this way.
+  // Blocks until the host may access it in this way, and throws any fault that its values depend on.
   void wait_for_host(Mode mode);
 
  protected:
@@ -77,6 +78,7 @@ class Buffer : public RefCounted {
   bool tracked_;
   std::atomic<Values> values_{Values::kPresent};
   std::byte* data_;
+  FaultSet faults_;  // guarded by BufferLock
 };
 
 // Locks buffers, so that ordering some work and queueing it are one step.
@@ -89,6 +91,8 @@ class BufferLock {
 
   // Makes `stream` wait for the work that conflicts with the accesses.
   void order(Stream& stream);
+  // What is written comes to depend on all that the inputs depend on, and on `own` unless it is null.
+  void pass_on_faults(const FaultSet::Entry* own);
   // Notes the work as the buffers' latest. Call order() first.
   void note(Stream& stream, uint64_t ticket, const Ref<Event>& event) noexcept;
   // Notes outside work on a stream that may be gone. Nothing waits for it until the memory is needed again.

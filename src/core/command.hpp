@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <variant>
 
 #include "core/elementwise.hpp"
@@ -28,5 +29,17 @@ struct Transfer {
 // execute() for each kind, so a new one does not compile until every back end has it.
 using Command = std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather,
                              Arange, Random, Chain, LayerNorm, LayerNormBackward, Loss, Update>;
+
+// Whether it takes indices or labels, which only its kernel can check.
+inline bool can_fault(const Command& command) noexcept {
+  const Loss* loss = std::get_if<Loss>(&command);
+  return std::holds_alternative<Gather>(command) || (loss != nullptr && loss->kind == LossKind::kCrossEntropy);
+}
+
+// What a queued command is given besides its operands.
+struct Resources {
+  std::span<std::byte> scratch;  // at least Backend::scratch_bytes(), aligned to 256
+  Fault* fault = nullptr;        // if can_fault()
+};
 
 }  // namespace devmat

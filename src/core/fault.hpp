@@ -6,7 +6,7 @@
 
 namespace devmat {
 
-// A bad value that only a kernel can see. The kernel skips it and notes it here, and the stream's next wait reports it.
+// A bad value that only a kernel can see. The kernel skips it and notes it here; core/fault_log.hpp reports it.
 struct Fault {
   enum Kind : int32_t { kNone, kIndex, kLabel };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "core/activation.hpp"
 #include "core/dtype.hpp"
@@ -35,5 +36,13 @@ struct Gemm {
   const void* packed_b = nullptr;  // B in the back end's own layout, if it has one; `b` then has no data
   bool sparse = false;             // A may well be full of zeros, and C may be left spoiled by a failure
 };
+
+// The same product as Cᵀ = Bᵀ Aᵀ. The bias then goes with the rows.
+inline Gemm transposed(Gemm gemm) {
+  std::swap(gemm.m, gemm.n);
+  std::swap(gemm.a, gemm.b);
+  for (Matrices* x : {&gemm.a, &gemm.b, &gemm.c}) std::swap(x->row_stride, x->column_stride);
+  return gemm;
+}
 
 }  // namespace devmat

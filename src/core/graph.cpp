@@ -25,4 +25,10 @@ void Recording::add(std::span<const Command> commands, std::span<const Access> a
   }
 }
 
+void Recording::give_scratch(const Ref<Buffer>& scratch, size_t bytes) {
+  const Access access{scratch.get(), Mode::kWrite};
+  add({}, {&access, 1});
+  scratch_ = {scratch->data(), bytes};
+}
+
 }  // namespace devmat

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "core/buffer.hpp"
 #include "core/command.hpp"
+#include "core/fault_log.hpp"
 
 namespace devmat {
 
@@ -13,11 +15,16 @@ class Recording {
  public:
   // Adds all or nothing.
   void add(std::span<const Command> commands, std::span<const Access> accesses);
+  void give_scratch(const Ref<Buffer>& scratch, size_t bytes);
+  void give_log(std::shared_ptr<FaultLog> log) noexcept { fault_log_ = std::move(log); }
 
   // A new buffer. Once a write to it is recorded, nothing else may read it until a replay.
   void note_result(Buffer& buffer) { results_.try_emplace(&buffer, buffer); }
   void end() noexcept { results_.clear(); }
 
+  // The same for every command and every replay.
+  Resources resources() const noexcept { return {scratch_, fault_log_ ? fault_log_->graph_slot() : nullptr}; }
+  FaultLog* fault_log() const noexcept { return fault_log_.get(); }
   const std::vector<Command>& commands() const noexcept { return commands_; }
   // One for each buffer: a write if any command writes it.
   const std::vector<Access>& accesses() const noexcept { return accesses_; }
@@ -46,6 +53,8 @@ class Recording {
   std::vector<Access> accesses_;
   std::unordered_map<const Buffer*, Held> held_;
   std::unordered_map<const Buffer*, Result> results_;
+  std::span<std::byte> scratch_;
+  std::shared_ptr<FaultLog> fault_log_;
 };
 
 // A recording that a back end has made ready to replay.

@@ -54,21 +54,20 @@ struct Candidate {
   uint64_t key;  // rank_key(), in core/rank.hpp
   int64_t index;
 
+  // Every real candidate precedes it.
+  static DEVMAT_HOST_DEVICE Candidate none() { return {0, INT64_MAX}; }
+
   DEVMAT_HOST_DEVICE bool precedes(const Candidate& other) const {
     return key > other.key || (key == other.key && index < other.index);
   }
 };
 
 struct TopK {
-  // Past this k, a GPU needs `scratch`: two Candidates for each element of the input.
-  static constexpr int64_t kMostWithoutScratch = 1024;
-
   Loop<3> rows;  // the first value, index and input of each; the other inputs follow with stride 1
   int64_t length;
   int64_t k;
   int64_t value_stride;
   int64_t index_stride;
-  Candidate* scratch;
   DType dtype;
   bool smallest;
 };

@@ -1,7 +1,12 @@
 #include "core/stream.hpp"
 
+#include <algorithm>
+#include <optional>
+
+#include "core/allocator.hpp"
 #include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
+#include "core/fault_log.hpp"
 #include "core/graph.hpp"
 
 namespace devmat {
@@ -31,22 +36,30 @@ void Stream::follow_other_threads() {
 }
 
 template <class Work>
-void Stream::queue(std::span<const Access> accesses, bool record_now, Work&& work) {
+void Stream::queue(const Job& job, Work&& work) {
   if (kind_ != Kind::kOwn) require_available();
   const os::Lock lock(mutex_);
-  BufferLock buffers(accesses);
+  BufferLock buffers(job.accesses);
   follow_other_threads();
   buffers.order(*this);
+  std::optional<FaultLog::Claim> claim;
+  if (job.can_fault) {
+    const FaultSet::Entry own = claim.emplace(*this, job.graph_log).entry();
+    buffers.pass_on_faults(&own);
+  } else {
+    buffers.pass_on_faults(nullptr);
+  }
   // Noted first, because a command that fails half-way may have queued something.
   const uint64_t ticket = ++submitted_;
   buffers.note(*this, ticket, {});
   // A late event would wait for too much, or find a caller's stream gone.
   const auto record_end = [&] {
-    if (!record_now && kind_ == Kind::kOwn) return;
-    if (Ref<Event> end = record_or_wait()) buffers.note(*this, ticket, last_event_ = std::move(end));
+    const Ref<Event> end = job.record_now || kind_ != Kind::kOwn ? record_or_wait() : Ref<Event>();
+    if (end) buffers.note(*this, ticket, last_event_ = end);
+    if (claim) claim->queued(ticket, end);
   };
   try {
-    work();
+    work(claim ? claim->slot() : nullptr);
   } catch (...) {
     record_end();
     throw;
@@ -66,11 +79,33 @@ Ref<Event> Stream::record_or_wait() noexcept {
   return {};
 }
 
+// It comes from the cache like a tensor, so it is counted, obeys the limit, and is ordered between streams.
+Ref<Buffer> Stream::allocate_scratch(size_t bytes) {
+  try {
+    return backend_.allocator().allocate(bytes, this);
+  } catch (const Error& error) {
+    if (error.status() != Status::kOutOfMemory) throw;
+    fail(Status::kOutOfMemory, "no room for the call's workspace: {}", error.what());
+  }
+}
+
 void Stream::enqueue(const Command& command, std::span<const Access> accesses) {
   if (try_record({&command, 1}, accesses)) return;
   if (kind_ == Kind::kImmediate) return submit(command, accesses);  // the recording has just ended
+  Ref<Buffer> scratch;
+  std::vector<Access> with_scratch;
+  const size_t bytes = backend_.scratch_bytes(command);
+  if (bytes > 0) {
+    scratch = allocate_scratch(bytes);
+    with_scratch.reserve(accesses.size() + 1);
+    with_scratch.assign(accesses.begin(), accesses.end());
+    with_scratch.push_back({scratch.get(), Mode::kWrite});
+    accesses = with_scratch;
+  }
   const auto* transfer = std::get_if<Transfer>(&command);
-  queue(accesses, transfer != nullptr, [&] { run(command); });
+  queue({accesses, transfer != nullptr, can_fault(command)}, [&](Fault* fault) {
+    run(command, {{scratch ? scratch->data() : nullptr, bytes}, fault});
+  });
   if (transfer != nullptr) count(*transfer);
 }
 
@@ -81,7 +116,8 @@ void Stream::replay(Graph& graph) {
     wait_for_host(recording.accesses());
     graph.launch(*this);
   } else {
-    queue(recording.accesses(), true, [&] { graph.launch(*this); });
+    FaultLog* log = recording.fault_log();
+    queue({recording.accesses(), true, log != nullptr, log}, [&](Fault*) { graph.launch(*this); });
     for (const Transfer& transfer : recording.transfers()) count(transfer);
   }
 }
@@ -102,7 +138,7 @@ void Stream::declare(Access access) {
 void Stream::note_written(Buffer& buffer) {
   if (kind_ == Kind::kImmediate) return;
   const Access access{&buffer, Mode::kWrite};
-  queue({&access, 1}, false, [] {});
+  queue({{&access, 1}}, [](Fault*) {});
 }
 
 Ref<Event> Stream::late_event() {
@@ -149,7 +185,7 @@ void Stream::wait_for(Event& event) {
   refuse_if_recording("a wait for an event");
   if (kind_ == Kind::kImmediate) return event.wait();
   if (event.backend().device().is_cpu()) return;
-  queue({}, false, [&] { queue_wait(event); });
+  queue({}, [&](Fault*) { queue_wait(event); });
 }
 
 bool Stream::idle() {
@@ -183,7 +219,7 @@ void Stream::after_wait() {
   BorrowedBuffer::run_finished_releases();
   backend_.check_peers();
   backend_.alarm().report(alarms_seen_);
-  report_faults();
+  FaultLog::report_after_wait(backend_, this);
 }
 
 void Stream::begin_recording() {
@@ -204,6 +240,14 @@ Ref<Graph> Stream::end_recording() {
     if (!recording_) fail(Status::kState, "the stream is not recording; call devmat_graph_begin() first");
     recording = std::move(recording_);
     is_recording_.store(false, std::memory_order_relaxed);
+  }
+  if (kind_ != Kind::kImmediate) {
+    // The commands run one after another, so they share their scratch.
+    const std::vector<Command>& commands = recording->commands();
+    size_t bytes = 0;
+    for (const Command& command : commands) bytes = std::max(bytes, backend_.scratch_bytes(command));
+    if (bytes > 0) recording->give_scratch(allocate_scratch(bytes), bytes);
+    if (std::any_of(commands.begin(), commands.end(), can_fault)) recording->give_log(FaultLog::for_graph(backend_));
   }
   return compile(std::move(*recording));
 }

@@ -10,6 +10,7 @@
 
 namespace devmat {
 
+class FaultLog;
 class Graph;
 class Recording;
 
@@ -32,7 +33,7 @@ class Stream : public RefCounted {
   void submit(const Command& command, std::span<const Access> accesses) {
     if (kind_ != Kind::kImmediate || recording()) return enqueue(command, accesses);
     wait_for_host(accesses);
-    run(command);
+    run(command, {});
   }
   void submit(const Command& command, std::initializer_list<Access> accesses) {
     submit(command, std::span(accesses.begin(), accesses.size()));
@@ -77,12 +78,11 @@ class Stream : public RefCounted {
   // Throws if the caller's stream cannot take work now.
   virtual void require_available() {}
   // A stream that queues is locked during run() and Graph::launch().
-  virtual void run(const Command& command) = 0;
+  virtual void run(const Command& command, const Resources& resources) = 0;
   virtual Ref<Event> record(bool timed) = 0;
   virtual void queue_wait(Event& event) = 0;
   virtual bool query() = 0;
   virtual void block() = 0;
-  virtual void report_faults() = 0;
   virtual Ref<Graph> compile(Recording recording) = 0;
   // The time to let go of anything large: a cached block may keep this object for long.
   virtual void on_close() noexcept {}
@@ -98,8 +98,16 @@ class Stream : public RefCounted {
     }
   }
   void enqueue(const Command& command, std::span<const Access> accesses);
+  struct Job {
+    std::span<const Access> accesses;
+    bool record_now = false;
+    bool can_fault = false;
+    FaultLog* graph_log = nullptr;
+  };
+  // Calls work(fault slot or null) in its turn.
   template <class Work>
-  void queue(std::span<const Access> accesses, bool record_now, Work&& work);
+  void queue(const Job& job, Work&& work);
+  Ref<Buffer> allocate_scratch(size_t bytes);
   bool try_record(std::span<const Command> commands, std::span<const Access> accesses);
   void follow_other_threads();
 

@@ -48,8 +48,11 @@ struct Operand {
     }
   }
 
-  // Whether BLAS can describe it: one unit stride, and another that clears a whole line.
+  // Whether BLAS can describe it: one unit stride, another that clears a whole line, and batches that run forwards.
   bool has_blas_layout() const {
+    for (int32_t d = 0; d < batch_dims; ++d) {
+      if (tensor.shape()[d] > 1 && tensor.strides()[d] < 0) return false;
+    }
     const auto lines_along = [](int64_t length, int64_t stride, int64_t count, int64_t pitch) {
       return (length == 1 || stride == 1) && (count == 1 || pitch >= length);
     };
@@ -79,16 +82,19 @@ void stack_rows(Gemm& product) {
   product.m *= std::exchange(product.batch, 1);
 }
 
-// One command for each run of matrices that are evenly spaced in all three operands.
-void submit_batches(Gemm product, const Operand& a, const Operand& b, const Operand& c,
-                    std::span<const Access> accesses, Stream& stream) {
-  const Loop<3> batches = make_loop(c.corners(), a.corners(), b.corners());
+// Sets the product's batch to the longest run of matrices that are evenly spaced in all three operands.
+void set_batch(Gemm& product, const Loop<3>& batches) {
   const int32_t inner = batches.ndim - 1;
   Matrices* const matrices[] = {&product.c, &product.a, &product.b};
   for (int i = 0; i < 3; ++i) matrices[i]->batch_stride = batches.strides[i][inner];
   product.batch = batches.shape[inner];
   stack_rows(product);
-  for (int64_t first = 0; first < batches.size(); first += batches.shape[inner]) {
+}
+
+// One command for each such run.
+void submit_batches(Gemm product, const Loop<3>& batches, std::span<const Access> accesses, Stream& stream) {
+  Matrices* const matrices[] = {&product.c, &product.a, &product.b};
+  for (int64_t first = 0; first < batches.size(); first += batches.shape[batches.ndim - 1]) {
     int64_t offsets[3];
     batches.locate(first, offsets);
     for (int i = 0; i < 3; ++i) {
@@ -100,56 +106,67 @@ void submit_batches(Gemm product, const Operand& a, const Operand& b, const Oper
 }
 
 void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, const Extras& extras,
-              Stream& stream) {
-  if (c.size() == 0) return;
-  const Operand left(a, a.ndim() > 1, true);
-  const Operand right(b, true, b.ndim() > 1);
-  const Operand result(c, a.ndim() > 1, b.ndim() > 1);
-  const int64_t k = alpha == 0 ? 0 : left.columns;
-  const auto needs_copy = [&](const Operand& x) {
-    return k > 0 && !x.has_blas_layout() && !stream.backend().gemm_takes_any_strides();
-  };
+              Stream& stream);
+
+// For a product that the back end does not run: first in BLAS's layout, and then in float32.
+void multiply_through_copies(double alpha, const Operand& left, const Operand& right, double beta,
+                             const Operand& result, Extras extras, Stream& stream) {
+  const Tensor& a = left.tensor;
+  const Tensor& b = right.tensor;
+  const Tensor& c = result.tensor;
   const auto copy_of = [&](const Tensor& t) { return clone(t, t.device(), &stream); };
-  if (a.overlaps(c) || needs_copy(left)) return multiply(alpha, copy_of(a), b, beta, c, extras, stream);
-  if (b.overlaps(c) || needs_copy(right)) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
-  if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
-    const Tensor bias = copy_of(*extras.bias);
-    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed, extras.sparse}, stream);
-  }
-  if (is_half(c.dtype()) && !stream.backend().gemm_fuses(extras.activation)) {
-    // A half type's sums must not be rounded before the activation.
-    const auto widened = [&](const Tensor& t) { return cast(t, DType::kFloat32, &stream); };
-    const Tensor sums = beta == 0 ? empty(c.shape(), DType::kFloat32, stream) : widened(c);
-    std::optional<Tensor> bias;
-    Extras wide = extras;
-    if (extras.bias != nullptr) wide.bias = &bias.emplace(widened(*extras.bias));
-    multiply(alpha, a, b, beta, sums, wide, stream);
-    cast(sums, c.dtype(), &stream, &c);
-    return;
-  }
-  if (needs_copy(result)) {
+  if (!left.has_blas_layout()) return multiply(alpha, copy_of(a), b, beta, c, extras, stream);
+  if (!right.has_blas_layout()) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
+  if (!result.has_blas_layout()) {
     const Tensor compact = beta == 0 ? empty(c.shape(), c.dtype(), stream) : copy_of(c);
     multiply(alpha, a, b, beta, compact, extras, stream);
     return copy(c, compact, &stream);
   }
-  const Gemm product{a.dtype(),
-                     c.dtype(),
-                     1,
-                     left.rows,
-                     right.columns,
-                     k,
-                     alpha,
-                     beta,
-                     left.matrices,
-                     right.matrices,
-                     result.matrices,
-                     extras.bias != nullptr ? extras.bias->data() : nullptr,
-                     extras.activation,
-                     extras.packed ? b.data() : nullptr,
-                     extras.sparse};
+  if (!is_half(a.dtype())) fail(Status::kUnsupported, "{} has no product of {}", c.device(), a.dtype());
+  const auto widened = [&](const Tensor& t) { return cast(t, DType::kFloat32, &stream); };
+  const Tensor sums = beta == 0 ? empty(c.shape(), DType::kFloat32, stream) : widened(c);
+  std::optional<Tensor> bias;
+  if (extras.bias != nullptr) extras.bias = &bias.emplace(widened(*extras.bias));
+  multiply(alpha, widened(a), widened(b), beta, sums, extras, stream);
+  cast(sums, c.dtype(), &stream, &c);
+}
+
+void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, const Extras& extras,
+              Stream& stream) {
+  if (c.size() == 0) return;
+  const auto copy_of = [&](const Tensor& t) { return clone(t, t.device(), &stream); };
+  if (a.overlaps(c)) return multiply(alpha, copy_of(a), b, beta, c, extras, stream);
+  if (b.overlaps(c)) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
+  if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
+    const Tensor bias = copy_of(*extras.bias);
+    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed, extras.sparse}, stream);
+  }
+  const Operand left(a, a.ndim() > 1, true);
+  const Operand right(b, true, b.ndim() > 1);
+  const Operand result(c, a.ndim() > 1, b.ndim() > 1);
+  Gemm product{a.dtype(),
+               c.dtype(),
+               1,
+               left.rows,
+               right.columns,
+               alpha == 0 ? 0 : left.columns,
+               alpha,
+               beta,
+               left.matrices,
+               right.matrices,
+               result.matrices,
+               extras.bias != nullptr ? extras.bias->data() : nullptr,
+               extras.activation,
+               extras.packed ? b.data() : nullptr,
+               extras.sparse};
+  std::optional<Loop<3>> batches;
+  if (result.batch_dims > 0) {
+    set_batch(product, batches.emplace(make_loop(result.corners(), left.corners(), right.corners())));
+  }
+  if (!stream.backend().runs(product)) return multiply_through_copies(alpha, left, right, beta, result, extras, stream);
   const Access all[] = {c.write(), a.read(), b.read(), extras.bias != nullptr ? extras.bias->read() : Access{}};
   const std::span accesses(all, extras.bias != nullptr ? 4 : 3);
-  if (result.batch_dims > 0) return submit_batches(product, left, right, result, accesses, stream);
+  if (batches) return submit_batches(product, *batches, accesses, stream);
   stream.submit(product, accesses);
 }
 

@@ -132,21 +132,9 @@ Ranked top_k(const Tensor& x, int64_t k, int64_t given_axis, bool smallest, Stre
 
   const bool usable = has_dense_lines(x, axis) && !x.overlaps(values) && !x.overlaps(indices);
   const Tensor input = usable ? x : copy_with_dense_lines(x, axis, on);
-  TopK command{make_loop(line_starts(values, axis), line_starts(indices, axis), line_starts(input, axis)),
-               length,
-               k,
-               values.strides()[axis],
-               indices.strides()[axis],
-               nullptr,
-               x.dtype(),
-               smallest};
-  if (x.device().is_cpu() || k <= TopK::kMostWithoutScratch) {
-    on.submit(command, {values.write(), indices.write(), input.read()});
-  } else {
-    const Tensor scratch = empty({2, x.size(), sizeof(Candidate)}, DType::kUInt8, on);
-    command.scratch = reinterpret_cast<Candidate*>(scratch.data());
-    on.submit(command, {values.write(), indices.write(), input.read(), scratch.write()});
-  }
+  on.submit(TopK{make_loop(line_starts(values, axis), line_starts(indices, axis), line_starts(input, axis)), length, k,
+                 values.strides()[axis], indices.strides()[axis], x.dtype(), smallest},
+            {values.write(), indices.write(), input.read()});
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
+#include "core/fault_log.hpp"
 #include "core/graph.hpp"
 #include "runtime/registry.hpp"
 
@@ -29,7 +30,7 @@ void synchronize(Device device) {
   BorrowedBuffer::run_finished_releases();
   owner.check_peers();
   owner.alarm().report_for_all();
-  owner.report_faults();
+  FaultLog::report_after_wait(owner, nullptr);
 }
 
 double seconds_between(Event& start, Event& end) {

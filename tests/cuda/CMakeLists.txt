@@ -23,6 +23,15 @@ add_test(NAME conformance.without_cublas COMMAND conformance_test "--gtest_filte
 set_tests_properties(cuda.kernels conformance.without_cublas PROPERTIES
                      ENVIRONMENT "LD_LIBRARY_PATH=${double};DEVMAT_CUBLAS=off" FAIL_REGULAR_EXPRESSION SKIPPED)
 
+get_target_property(includes devmat_random123 INTERFACE_INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM includes ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(APPEND includes "${PROJECT_SOURCE_DIR}/src")
+list(TRANSFORM includes PREPEND -I)
+add_test(NAME cuda.no_spills
+         COMMAND "${CMAKE_COMMAND}" "-DNVCC=${CUDAToolkit_NVCC_EXECUTABLE}" "-DINCLUDES=${includes}"
+                 "-DSOURCE=${PROJECT_BINARY_DIR}/src/backend/cuda/kernels/all.cu"
+                 "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/sm_90.cubin" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_spills.cmake")
+
 # These benchmarks fetch nothing, so they are built with the tests even when the others are not.
 if(NOT DEVMAT_BUILD_BENCH)
   add_subdirectory("${PROJECT_SOURCE_DIR}/bench/gpu" bench)

@@ -204,6 +204,17 @@ TEST(Nvml, ReadingsFollowTheCardAndNotItsIndex) {
   });
 }
 
+// Drivers 535.43 to 535.86 write longer records than their header declares for the newest call.
+TEST(Nvml, ProcessesAreRightWhateverTheDriversRecord) {
+  if (!has_nvml()) GTEST_SKIP() << "the double was built without nvml.h";
+  on_machine({"USED_MIB=64", "NVML_LONG_RECORDS=1"}, [] {
+    const Tensor x = ones_on(gpu(0), {4});
+    const std::vector<Process> processes = gpu(0).processes();
+    ASSERT_EQ(processes.size(), 2);
+    EXPECT_EQ(processes[1].pid, getpid());
+  });
+}
+
 TEST(Nvml, CardsWorkWithoutIt) {
   for (const char* trouble :
        {"HIDE=libnvidia-ml", "NVML_INIT_ERROR=18", "NVML_HANDLE_ERROR=4", "NVML_READING_ERROR=3"}) {
@@ -279,7 +290,7 @@ TEST(Fork, AChildReleasesWhatItInheritedWithoutTheDriver) {
 TEST(Cublas, WithoutItTheBuiltInKernelMultiplies) {
   on_machine({"HIDE=libcublas"}, [] {
     expect_a_product_on(gpu(0));
-    EXPECT_EQ(counted("kernel:gemm_*"), 1);
+    EXPECT_EQ(counted("kernel:gem[mv]_*"), 1);
     EXPECT_EQ(gpu(0).get_text("gemm"), "built-in");
     EXPECT_THAT(gpu_diagnosis(), testing::AllOf(HasSubstr("libcublas.so.12"), HasSubstr("pip install nvidia-cublas")));
   });
@@ -295,17 +306,28 @@ TEST(Cublas, TheVersionSuitsTheDriver) {
   if (CUDA_VERSION < 13000) on_machine({}, [] { EXPECT_THAT(gpu(0).get_text("gemm"), HasSubstr("cuBLAS 12")); });
 }
 
+const std::string kMajor = std::to_string(CUDA_VERSION / 1000);
+const std::string kWheelFolder =
+    std::string("lib/python3.12/site-packages/nvidia/") + (kMajor == "12" ? "cublas" : "cu13") + "/lib";
+
+TEST(Cublas, IsFoundInAnEnvironmentThatWasNotActivated) {
+  const Links links;
+  links.add_from_double({"libcuda.so.1", "libcuda_double.so"}, "driver");
+  links.add_from_double({"libcublas.so." + kMajor, "libcublasLt.so." + kMajor}, "venv [1]/" + kWheelFolder);
+  links.add(fs::read_symlink("/proc/self/exe"), "venv [1]/bin/python");
+  on_machine(
+      {"LD_LIBRARY_PATH=" + links / "driver", "HIDE=^libcublas"},
+      [&] { EXPECT_THAT(gpu_diagnosis(), HasSubstr(links / "venv [1]")); }, links / "venv [1]/bin/python");
+}
+
 TEST(Cublas, IsFoundOffTheLoadersPath) {
-  const std::string major = std::to_string(CUDA_VERSION / 1000);
-  const std::string wheel =
-      "lib/python3.12/site-packages/nvidia/" + std::string(major == "12" ? "cublas" : "cu13") + "/lib";
   const std::pair<std::string, std::string> cases[] = {
-      {"CUDA_HOME", "lib64"}, {"CONDA_PREFIX", "lib"}, {"VIRTUAL_ENV", wheel}, {"DEVMAT_CUBLAS", ""}};
+      {"CUDA_HOME", "lib64"}, {"CONDA_PREFIX", "lib"}, {"VIRTUAL_ENV", kWheelFolder}, {"DEVMAT_CUBLAS", ""}};
   const Links links;
   links.add_from_double({"libcuda.so.1", "libcuda_double.so"}, "driver");
   for (const auto& one : cases) {
     const std::string root = links / one.first;
-    links.add_from_double({"libcublas.so." + major, "libcublasLt.so." + major}, fs::path(one.first) / one.second);
+    links.add_from_double({"libcublas.so." + kMajor, "libcublasLt.so." + kMajor}, fs::path(one.first) / one.second);
     on_machine({"LD_LIBRARY_PATH=" + links / "driver", "HIDE=^libcublas"}, [&] {
       setenv(one.first.c_str(), root.c_str(), 1);
       EXPECT_THAT(gpu_diagnosis(), HasSubstr(root));

@@ -17,18 +17,6 @@ TEST(OutOfMemory, TheCacheIsEmptiedFirstAndTheCardStaysUsable) {
   }
 }
 
-TEST(OutOfMemory, AProductWithNoRoomForItsWorkspaceChangesNothing) {
-  on_machine({"MEMORY_MIB=16"}, [] {
-    const Tensor a = ones_on(gpu(0), {2, 2});
-    const Tensor c = ones_on(gpu(0), {2, 2});
-    Tensor ballast = mebibytes(14);
-    EXPECT_FAILS(gemm(1, a, a, 1, c), DEVMAT_ERROR_OUT_OF_MEMORY, "workspace");
-    ballast = {};
-    gemm(1, a, a, 1, c);
-    EXPECT_THAT(values_of(c), Each(3));
-  });
-}
-
 TEST(OutOfMemory, PinnedMemoryIsNamed) {
   on_machine({"PINNED_MIB=1"}, [] {
     EXPECT_FAILS(empty_pinned({1 << 20}, DType::float32, gpu(0)), DEVMAT_ERROR_OUT_OF_MEMORY, "pinned");

@@ -93,6 +93,56 @@ TEST_P(Kernels, ProductsAtTheEdgesOfBothTiles) {
   }
 }
 
+TEST_P(Kernels, ProductsOfFewRowsOrSplitAlongK) {
+  for (const DType dtype : kFloatTypes) {
+    for (const Shape& size :
+         {Shape{1, 1, 70001}, {1, 70, 3001}, {300, 2, 129}, {3, 5, 9000}, {9, 20, 2050}, {70, 65, 600}}) {
+      const auto [m, n, k] = std::tuple(size[0], size[1], size[2]);
+      const Values a = draw_values(m * k);
+      const Values b = draw_values(k * n);
+      const Values bias = draw_values(n);
+      Values expected(m * n);
+      for (int64_t i = 0; i < m * n; ++i) {
+        for (int64_t l = 0; l < k; ++l) expected[i] += a[i / n * k + l] * b[i % n * k + l];
+        expected[i] = std::max(0.0, expected[i] + bias[i % n]);
+      }
+      const Tensor weight = make(b, {n, k}, dtype);
+      for (const Tensor& layout : {weight, weight.transpose().contiguous().transpose(), scrambled(weight)}) {
+        const Tensor y = linear(make(a, {m, k}, dtype), layout, make(bias, {n}, dtype), Activation::relu);
+        EXPECT_TRUE(all_close(values_of(y), expected, epsilon(dtype))) << dtype << " " << m << " " << n;
+      }
+    }
+  }
+}
+
+// Long enough that several blocks share a row.
+TEST_P(Kernels, FewLongRowsGiveWhatTheCpuGives) {
+  const Shape shape = {2, 40003};
+  const Values values = draw_values(element_count(shape));
+  const auto results_on = [&](Device where, DType dtype) {
+    const Tensor x = make_on(where, values, shape, dtype);
+    const Ranked best = top_k(x, 5);
+    std::vector<Tensor> results = {sum(x, 1), argmax(x, 1), log_softmax(x), best.values, best.indices};
+    if (item_size(dtype) == 2) return results;
+    const nn::Model norm = nn::LayerNorm(shape[1]).to(where, dtype);
+    results.push_back(norm.forward(x, 0));
+    results.push_back(norm.backward_to_input(x * x));
+    const auto labels = make_on(where, {40002, 7}, {2}, DType::int64);
+    for (const auto& loss : {nn::loss(nn::Loss::cross_entropy, x, labels), nn::loss(nn::Loss::mse, x, x * x)}) {
+      results.insert(results.end(), {loss.value, loss.gradient});
+    }
+    return results;
+  };
+  for (const DType dtype : kFloatTypes) {
+    const std::vector<Tensor> expected = results_on(cpu(), dtype);
+    const std::vector<Tensor> actual = results_on(device(), dtype);
+    const double tolerance = (item_size(dtype) == 2 ? 1 : 32) * epsilon(dtype);
+    for (size_t i = 0; i < actual.size(); ++i) {
+      EXPECT_TRUE(all_close(values_of(actual[i]), values_of(expected[i]), tolerance, tolerance)) << dtype << " " << i;
+    }
+  }
+}
+
 TEST_P(Kernels, ABatchBeyondTheGridsSecondDimension) {
   constexpr int64_t kBatch = 65536 + 3;
   Values expected(kBatch);

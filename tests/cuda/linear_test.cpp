@@ -62,23 +62,43 @@ struct Layer {
 constexpr devmat_activation kActivations[] = {DEVMAT_ACTIVATION_NONE, DEVMAT_ACTIVATION_RELU, DEVMAT_ACTIVATION_GELU,
                                               DEVMAT_ACTIVATION_GELU_TANH};
 
-TEST(FusedLinear, OnlyTheExactGeluNeedsAKernelOfOurs) {
+TEST(FusedLinear, CublasAlwaysDoesTheProduct) {
   on_machine({}, [] {
     for (const DType dtype : kFloatTypes) {
       for (const devmat_activation activation : kActivations) {
-        const Layer layer{dtype};
-        layer.check(activation);
-        const bool apart = activation == DEVMAT_ACTIVATION_GELU ||
-                           (activation == DEVMAT_ACTIVATION_GELU_TANH && dtype == DType::float64);
-        EXPECT_EQ(counted("cublasLtMatmul"), 1);
-        EXPECT_EQ(counted("products"), 1);
-        const int casts =
-            activation == DEVMAT_ACTIVATION_GELU && item_size(dtype) == 2 ? 2 : 0;  // the bias and the result
-        EXPECT_EQ(layer.kernels, (apart ? 1 : 0) + casts);
-        Layer{.dtype = dtype, .biased = false}.check(activation);
-        Layer{.dtype = dtype, .column_major = true}.check(activation);
-        // Unfused, this one would be rounded twice.
-        EXPECT_EQ(counted("products"), activation == DEVMAT_ACTIVATION_GELU_TANH && item_size(dtype) == 2 ? 0 : 1);
+        for (const Layer& layer :
+             {Layer{dtype}, Layer{.dtype = dtype, .biased = false}, Layer{.dtype = dtype, .column_major = true}}) {
+          layer.check(activation);
+          EXPECT_EQ(counted("products"), 1);
+          EXPECT_LE(layer.kernels, 1);
+        }
+      }
+    }
+    Layer{}.check(DEVMAT_ACTIVATION_NONE);
+    EXPECT_EQ(counted("cublasLtMatmul"), 1);
+  });
+}
+
+// The double's cuBLASLt applies its epilogue to stored halves, as the real one may.
+TEST(FusedLinear, AHalfTypeIsRoundedOnce) {
+  on_machine({}, [] {
+    const Tensor x = ones({1, 2049}, DType::float16, gpu(0));  // float16 has 2048 and 2050
+    const Tensor bias = full(-2048, {1}, DType::float16, gpu(0));
+    for (const Activation activation : {Activation::none, Activation::relu}) {
+      EXPECT_EQ(linear(x, x, bias, activation).item(), 1);
+    }
+    EXPECT_EQ(counted("products"), 2);
+  });
+}
+
+TEST(FusedLinear, ANanSurvivesEachActivation) {
+  on_machine({}, [] {
+    for (const DType dtype : kFloatTypes) {
+      const Tensor x = make_on(gpu(0), {NAN, 1}, {2, 1}, dtype);
+      const Tensor weight = ones({2, 1}, dtype, gpu(0));
+      for (const Activation activation : {Activation::relu, Activation::gelu, Activation::gelu_tanh}) {
+        const Values y = values_of(linear(x, weight, ones({2}, dtype, gpu(0)), activation));
+        EXPECT_THAT(y, ElementsAre(testing::IsNan(), testing::IsNan(), testing::Gt(1), testing::Gt(1))) << dtype;
       }
     }
   });
@@ -90,7 +110,7 @@ TEST(FusedLinear, AHalfModelsExactGeluLeavesTheProductToCublas) {
     model.to(gpu(0), DType::float16);
     model(ones({2, 4}, DType::float16, gpu(0)));
     EXPECT_EQ(counted("products"), 1);
-    EXPECT_EQ(counted("kernel:gemm_*"), 0);
+    EXPECT_EQ(counted("kernel:gem[mv]_*"), 0);
   });
 }
 
@@ -98,11 +118,11 @@ TEST(FusedLinear, PlansAreKeptForEachShapeAndAlignment) {
   on_machine({}, [] {
     for (const int64_t searches : {1, 0}) {
       for (const Layer& layer : {Layer{}, Layer{.rows = 5}, Layer{.offset = 1}, Layer{.offset = 2}}) {
-        layer.check(DEVMAT_ACTIVATION_RELU);
+        layer.check(DEVMAT_ACTIVATION_NONE);
         EXPECT_EQ(counted("cublasLtMatmulAlgoGetHeuristic"), searches);
       }
     }
-    Layer{.offset = 4}.check(DEVMAT_ACTIVATION_RELU);  // 16 bytes are as good as 256
+    Layer{.offset = 4}.check(DEVMAT_ACTIVATION_NONE);  // 16 bytes are as good as 256
     EXPECT_EQ(counted("cublasLtMatmulAlgoGetHeuristic"), 0);
     for (int64_t rows = 1; rows <= 700; ++rows) Layer{.rows = rows}.check(DEVMAT_ACTIVATION_NONE);
     EXPECT_LT(alive("cublaslt_operation"), 600);
@@ -118,26 +138,15 @@ TEST(FusedLinear, FallsBackWhenThereIsNoAlgorithm) {
         EXPECT_EQ(counted("cublasGemmEx_64"), 1);
         EXPECT_EQ(counted("cublasLtMatmul"), 0);
       }
-      Layer{}.check(DEVMAT_ACTIVATION_RELU);
+      Layer{}.check(DEVMAT_ACTIVATION_NONE);
       EXPECT_EQ(counted("cublasLtMatmulAlgoGetHeuristic"), 0) << "a refusal is kept too";
     });
   }
 }
 
-TEST(FusedLinear, SumsHalfTypesInFloat32) {
-  on_machine({}, [] {
-    const Tensor x = ones({1, 4096}, DType::float16, gpu(0));
-    const Tensor bias = full(-4000, {1}, DType::float16, gpu(0));
-    const Tensor y =
-        Tensor::from_call(devmat_linear, x.handle(), x.handle(), bias.handle(), DEVMAT_ACTIVATION_RELU, nullptr);
-    EXPECT_EQ(y.item(), 96);
-    EXPECT_EQ(counted("cublasLtMatmul"), 1);
-  });
-}
-
 TEST(FusedLinear, CanBeFirstUsedInAGraph) {
   on_machine({}, [] {
-    Layer{}.check(DEVMAT_ACTIVATION_GELU, [](const auto& call) {
+    Layer{}.check(DEVMAT_ACTIVATION_NONE, [](const auto& call) {
       const Stream stream(gpu(0));
       Graph(stream, [&] { call(stream); }).replay();
     });
@@ -147,18 +156,18 @@ TEST(FusedLinear, CanBeFirstUsedInAGraph) {
 
 TEST(FusedLinear, LeaksNoDescriptorWhenACallFails) {
   on_machine({}, [] {
-    Layer{}.check(DEVMAT_ACTIVATION_RELU);
+    Layer{}.check(DEVMAT_ACTIVATION_NONE);
     const int64_t calls = counted("cublasLt*") - counted("cublasLtCreate");
     for (int64_t nth = 1; nth <= calls; ++nth) {
       const Layer layer{.rows = 2 + nth};
       cuda_double::fail_call("cublasLt*", nth);
       try {
-        layer.check(DEVMAT_ACTIVATION_RELU);
+        layer.check(DEVMAT_ACTIVATION_NONE);
       } catch (const Error& error) {
         EXPECT_EQ(error.status(), DEVMAT_ERROR_OUT_OF_MEMORY);
       }
       EXPECT_EQ(counted("injected_failures"), 1);
-      layer.check(DEVMAT_ACTIVATION_RELU);
+      layer.check(DEVMAT_ACTIVATION_NONE);
       EXPECT_EQ(alive("cublaslt_operation"), 1 + nth);
       EXPECT_EQ(alive("cublaslt_layout"), 3 * (1 + nth));
     }

@@ -42,7 +42,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 }  // namespace
 
-void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body) {
+void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body,
+                const std::string& program) {
   const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
   static std::map<const testing::TestInfo*, int> bodies_seen;
   const int number = bodies_seen[test]++;
@@ -55,7 +56,7 @@ void on_machine(const std::vector<std::string>& settings, const std::function<vo
   std::vector<std::string> environment = environment_for(settings, number);
   pid_t child = 0;
   fflush(stdout);
-  ASSERT_EQ(posix_spawn(&child, "/proc/self/exe", nullptr, nullptr, pointers_to(arguments).data(),
+  ASSERT_EQ(posix_spawn(&child, program.c_str(), nullptr, nullptr, pointers_to(arguments).data(),
                         pointers_to(environment).data()),
             0);
   EXPECT_EQ(status_of(child), 0) << "with " << testing::PrintToString(settings);

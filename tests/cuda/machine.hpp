@@ -14,8 +14,10 @@ namespace devmat::test {
 
 // Runs `body` in a new process, on the test double as the settings describe it. "GPUS=1" is one of the double's
 // settings; a name that starts with CUDA_, DEVMAT_ or LD_ is taken as it is. "HIDE=libcublas" hides that library.
-// The process runs the same test again, so the test must do nothing outside its bodies.
-void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body);
+// The process runs the same test again, so the test must do nothing outside its bodies. `program` is a
+// path to this program.
+void on_machine(const std::vector<std::string>& settings, const std::function<void()>& body,
+                const std::string& program = "/proc/self/exe");
 
 // Whether the double was built with NVML.
 bool has_nvml();

@@ -149,12 +149,35 @@ TEST(Products, UseTf32OnlyOnAStreamThatAsksForIt) {
   });
 }
 
-TEST(Products, BFloat16FallsBackOnACardWithoutIt) {
+TEST(Products, NvidiasOverrideCannotTurnOnTf32) {
+  on_machine({}, [] {
+    setenv("NVIDIA_TF32_OVERRIDE", "1", 1);
+    constexpr double kValue = 1 + 0x1p-20;
+    const Tensor x = full(kValue, {1, 1}, DType::float32, gpu(0));
+    EXPECT_EQ(matmul(x, ones_on(gpu(0), {1, 1})).item(), kValue);
+    EXPECT_EQ(linear(x, ones_on(gpu(0), {1, 1}), zeros({1}, DType::float32, gpu(0))).item(), kValue);
+    EXPECT_EQ(counted("products"), 2);
+  });
+}
+
+TEST(Products, ReachCublasAsFloat32OnACardWithoutBFloat16) {
   on_machine({"CAPABILITY=75", "GPUS=1"}, [] {
     if (try_gpu(0) == cpu()) return;  // the build is for newer cards only
     const Tensor a = ones({3, 300}, DType::bfloat16, gpu(0));
     EXPECT_THAT(values_of(matmul(a, a.transpose())), Each(300));
-    EXPECT_EQ(counted("kernel:gemm_*"), 1);
+    EXPECT_EQ(counted("products"), 1);
+    EXPECT_EQ(counted("kernel:gem[mv]_*"), 0);
+  });
+}
+
+TEST(Products, ReachCublasInLayoutsThatItCannotDescribe) {
+  on_machine({}, [] {
+    const Tensor x = make_on(gpu(0), {1, 2, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+    const Tensor y = ones_on(gpu(0), {2, 2, 2});
+    EXPECT_THAT(values_of(matmul(x.slice(0, 1, INT64_MIN, -1), y)), ElementsAre(11, 11, 15, 15, 3, 3, 7, 7));
+    EXPECT_THAT(values_of(matmul(x.slice(1, 1, INT64_MIN, -1), y)), ElementsAre(7, 7, 3, 3, 15, 15, 11, 11));
+    EXPECT_EQ(counted("products"), 2);
+    EXPECT_EQ(counted("kernel:gem[mv]_*"), 0);
   });
 }
 

@@ -14,6 +14,8 @@
 #define DEVMAT_DEVICE inline
 #define DEVMAT_DEVICE_NOINLINE [[gnu::noinline]]
 #define DEVMAT_UNROLL
+#define DEVMAT_UNROLL_BY_4
+#define DEVMAT_NO_UNROLL
 
 #define DEVMAT_KERNEL(name, max_threads, Argument, argument)                                                        \
   static void name(const Argument& argument);                                                                       \
@@ -22,6 +24,8 @@
   static const ::cuda_double::Kernel name##_entry(                                                                  \
       #name, max_threads, sizeof(Argument), [](const void* bytes) { name(*static_cast<const Argument*>(bytes)); }); \
   static void name(const Argument& argument)
+
+#define DEVMAT_RESIDENT_KERNEL(name, max_threads, blocks, ...) DEVMAT_KERNEL(name, max_threads, __VA_ARGS__)
 
 #define DEVMAT_SHARED(name, ...)                           \
   static ::cuda_double::Shared<__VA_ARGS__> name##_memory; \
@@ -76,6 +80,15 @@ T shuffle_down(T value, int distance) {
   const unsigned lane = cuda_double::lane();
   return cuda_double::shuffle(value, lane + distance < kWarpSize ? lane + distance : lane);
 }
+
+template <class T>
+T shuffle_from(T value, int lane) {
+  return cuda_double::shuffle(value, lane);
+}
+
+inline uint32_t ballot(bool vote) { return cuda_double::vote_in_warp(vote); }
+
+inline int lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }
 
 template <class T>
 T atomic_add(T* address, T value) {

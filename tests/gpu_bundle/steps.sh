@@ -6,7 +6,7 @@
 
 # NAME:SECONDS, the most telling first. With the start-up and a second's grace each, the defaults must fit in 8 minutes.
 # shellcheck disable=SC2034
-default_steps=(versions:10 selftest:15 main-job:25 benchmarks:60 experiments:35 beside-pytorch:35 conformance:40
+default_steps=(versions:10 selftest:15 main-job:25 benchmarks:70 experiments:30 beside-pytorch:30 conformance:40
                conformance-built-in:35 exchange:50 nccl:25 memcheck:55 racecheck:35 synccheck:25)
 # shellcheck disable=SC2034
 other_steps=(own-kernel:20 suites:180 python:240)
@@ -84,7 +84,9 @@ step_benchmarks() {
   local folder options
   folder=$(bin/devmat devices | sed -n 's|.* (\(/.*\)/libcublas[^/]*).*|\1|p' | head -n 1)
   read -ra options < <(on_a_card "" --small)
-  LD_LIBRARY_PATH=$LD_LIBRARY_PATH${folder:+:$folder} stdbuf -oL bin/bench_gpu "${options[@]}" &&
+  local -x LD_LIBRARY_PATH=$LD_LIBRARY_PATH${folder:+:$folder}
+  stdbuf -oL bin/bench_gpu "${options[@]}" &&
+    DEVMAT_CUBLAS=off stdbuf -oL bin/bench_gpu "${options[@]}" &&
     on_a_card "the log has the figures, and says which targets were met" "small sizes; the figures mean nothing"
 }
 

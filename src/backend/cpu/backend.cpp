@@ -56,9 +56,7 @@ class CpuBackend final : public Backend {
     return default_stream_;
   }
   void block() override {}
-  void report_faults() override {}
 
-  bool gemm_takes_any_strides() override { return true; }
   size_t packed_bytes(DType dtype, int64_t k, int64_t n) override {
     const Machine machine = this_machine(dtype);
     return gains_from_packing(n, machine) ? cpu::packed_bytes(k, n, machine) : 0;

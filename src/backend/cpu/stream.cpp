@@ -45,12 +45,11 @@ class CpuStream final : public Stream {
   void* native_handle() const noexcept override { return nullptr; }
 
  private:
-  void run(const Command& command) override { run_command(command); }
+  void run(const Command& command, const Resources&) override { run_command(command); }
   Ref<Event> record(bool) override { return make_ref<CpuEvent>(backend()); }
   void queue_wait(Event& event) override { event.wait(); }
   bool query() override { return true; }
   void block() override {}
-  void report_faults() override {}
   Ref<Graph> compile(Recording recording) override { return make_ref<CpuGraph>(backend(), std::move(recording)); }
 };
 

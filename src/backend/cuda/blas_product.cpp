@@ -1,7 +1,5 @@
 #include "backend/cuda/blas_product.hpp"
 
-#include <utility>
-
 namespace devmat::cuda {
 namespace {
 
@@ -28,21 +26,16 @@ std::optional<BlasProduct::Matrix> matrix_of(const Matrices& x, DType dtype, int
   return std::nullopt;
 }
 
-Gemm transposed(Gemm gemm) {
-  std::swap(gemm.m, gemm.n);
-  std::swap(gemm.a, gemm.b);
-  for (Matrices* x : {&gemm.a, &gemm.b, &gemm.c}) std::swap(x->row_stride, x->column_stride);
-  return gemm;
-}
-
-cublasComputeType_t compute_type(DType input, bool allow_tf32) {
-  if (input == DType::kFloat64) return CUBLAS_COMPUTE_64F;
-  return input == DType::kFloat32 && allow_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+cublasComputeType_t compute_type(DType input, Precision precision) {
+  const bool pedantic = precision == Precision::kPedantic;
+  if (input == DType::kFloat64) return pedantic ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
+  if (is_half(input) || precision == Precision::kFull) return CUBLAS_COMPUTE_32F;
+  return pedantic ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F_FAST_TF32;
 }
 
 }  // namespace
 
-std::optional<BlasProduct> BlasProduct::of(const Gemm& given, bool allow_tf32) {
+std::optional<BlasProduct> BlasProduct::of(const Gemm& given, Precision precision) {
   if (given.k == 0) return std::nullopt;
   // Swapping comes first, because only then can cuBLASLt add the bias.
   for (const bool swapped : {true, false}) {
@@ -52,7 +45,7 @@ std::optional<BlasProduct> BlasProduct::of(const Gemm& given, bool allow_tf32) {
     const auto a = matrix_of(gemm.a, gemm.input, gemm.batch, gemm.m, gemm.k);
     const auto b = matrix_of(gemm.b, gemm.input, gemm.batch, gemm.k, gemm.n);
     if (!a || !b) break;
-    BlasProduct product{*a, *b, *c, gemm.batch, gemm.m, gemm.n, gemm.k, compute_type(gemm.input, allow_tf32), swapped};
+    BlasProduct product{*a, *b, *c, gemm.batch, gemm.m, gemm.n, gemm.k, compute_type(gemm.input, precision), swapped};
     product.alpha = product.scalar(gemm.alpha);
     product.set_beta(gemm.beta);
     return product;

@@ -9,6 +9,9 @@
 
 namespace devmat::cuda {
 
+// kPedantic is kFull that no environment variable can lower.
+enum class Precision { kFull, kTf32, kPedantic };
+
 // A Gemm as column-major cuBLAS sees it. A row-major C makes it Cᵀ = Bᵀ Aᵀ, so nothing is copied.
 struct BlasProduct {
   struct Matrix {
@@ -26,7 +29,7 @@ struct BlasProduct {
   };
 
   // Nothing if cuBLAS cannot describe the strides, or has no defined result.
-  static std::optional<BlasProduct> of(const Gemm& gemm, bool allow_tf32);
+  static std::optional<BlasProduct> of(const Gemm& gemm, Precision precision);
 
   void set_beta(double value) noexcept { beta = scalar(value); }
   cudaDataType scalar_type() const noexcept { return a.type == CUDA_R_64F ? CUDA_R_64F : CUDA_R_32F; }

@@ -1,6 +1,7 @@
 #include "backend/cuda/card.hpp"
 
 #include "backend/cuda/cublas.hpp"
+#include "backend/cuda/execute.hpp"
 #include "backend/cuda/kernels/fatbin.hpp"
 #include "backend/cuda/stream.hpp"
 #include "core/error.hpp"
@@ -76,16 +77,10 @@ void Card::block() {
   context_.check(driver().cuCtxSynchronize(), "cuCtxSynchronize");
 }
 
-void Card::report_faults(const Stream* reporter) {
-  fault_slots_.for_each([&](FaultSlot& slot) {
-    volatile Fault* fault = slot.fault;
-    if (fault == nullptr || (reporter != nullptr && slot.reporter != reporter)) return;
-    context_.require_alive();  // a forked child has no pinned memory
-    if (fault->kind == Fault::kNone) return;
-    const Fault seen{fault->value, fault->limit, fault->kind};
-    fault->kind = Fault::kNone;
-    report(seen);
-  });
+void* Card::allocate_mapped(size_t bytes) {
+  void* memory = pinned_allocator_.acquire(bytes);
+  if (memory == nullptr) context_.check(CUDA_ERROR_OUT_OF_MEMORY, "cuMemHostAlloc");
+  return memory;
 }
 
 void Card::enable_peer(Card& other) {
@@ -104,9 +99,13 @@ void Card::enable_peer(Card& other) {
 
 const Cublas& Card::cublas() { return cublas_for(context_.info().architecture); }
 
-bool Card::gemm_takes_any_strides() { return !cublas().problem.empty(); }
+bool Card::runs(const Command& command) {
+  const Gemm* gemm = std::get_if<Gemm>(&command);
+  return gemm == nullptr || cuda::runs(*this, *gemm);
+}
 
-// cuBLASLt has no exact GELU.
-bool Card::gemm_fuses(Activation activation) { return activation != Activation::kGelu || !cublas().problem.empty(); }
+size_t Card::scratch_bytes(const Command& command) {
+  return std::visit([&](const auto& which) { return cuda::scratch_bytes(*this, which); }, command);
+}
 
 }  // namespace devmat::cuda

@@ -5,7 +5,6 @@
 #include "backend/cuda/loans.hpp"
 #include "backend/cuda/memory.hpp"
 #include "backend/cuda/peer_waits.hpp"
-#include "core/fault.hpp"
 
 struct cublasContext;
 
@@ -14,17 +13,10 @@ namespace devmat::cuda {
 struct Cublas;
 class FusedGemm;
 
-// One stream's working memory and cuBLAS handles, each made on first use.
-struct Scratch {
-  void* workspace = nullptr;
+// One stream's cuBLAS handles, each made on first use.
+struct BlasHandles {
   cublasContext* blas = nullptr;
   FusedGemm* fused_gemm = nullptr;
-};
-
-// Where one stream's kernels note a fault: pinned memory, which the host reads without a transfer.
-struct FaultSlot {
-  std::atomic<Fault*> fault{nullptr};
-  std::atomic<const Stream*> reporter{nullptr};  // whose waits report it
 };
 
 // One GPU.
@@ -34,30 +26,28 @@ class Card final : public Backend {
 
   Context& context() noexcept { return context_; }
   EventPool& events() noexcept { return events_; }
-  Loans<Scratch>& scratches() noexcept { return scratches_; }
-  Loans<FaultSlot>& fault_slots() noexcept { return fault_slots_; }
+  Loans<BlasHandles>& blas_handles() noexcept { return blas_handles_; }
   PeerWaits& peer_waits() noexcept { return peer_waits_; }
   const Cublas& cublas();
+  int64_t multiprocessors() { return context_.info().multiprocessors; }
   // False once it is known not to.
   bool may_work();
   // Lets this card's copies read the other's memory directly, if the machine allows. Needs our context to be current.
   void enable_peer(Card& other);
-  // Throws one fault that `reporter` must report; null stands for every stream.
-  void report_faults(const Stream* reporter);
 
   std::optional<Property> property(std::string_view key) override;
   std::vector<ProcessMemory> processes() override;
   DeviceAllocator& allocator() override { return allocator_; }
   PinnedAllocator& pinned_allocator() override { return pinned_allocator_; }
+  void* allocate_mapped(size_t bytes) override;
   void check_pointer(const void* data) override;
   Stream& default_stream() override;
   Ref<Stream> create_stream(const StreamOptions& options) override;
   Ref<Stream> wrap_stream(void* native) override;
   void block() override;
   void check_peers() override { peer_waits_.check(); }
-  void report_faults() override { report_faults(nullptr); }
-  bool gemm_takes_any_strides() override;
-  bool gemm_fuses(Activation activation) override;
+  bool runs(const Command& command) override;
+  size_t scratch_bytes(const Command& command) override;
 
  private:
   std::string uuid();
@@ -67,8 +57,7 @@ class Card final : public Backend {
   DeviceAllocator allocator_{context_};
   PinnedAllocator pinned_allocator_{context_};
   EventPool events_;
-  Loans<Scratch> scratches_;
-  Loans<FaultSlot> fault_slots_;
+  Loans<BlasHandles> blas_handles_;
   PeerWaits peer_waits_{*this};
   os::Lazy<Stream> default_stream_;
   std::atomic<bool> start_failed_{false};

@@ -1,12 +1,12 @@
 #include "backend/cuda/cublas.hpp"
 
-#include <cstdlib>
 #include <memory>
 
 #include "backend/cuda/card.hpp"
 #include "backend/cuda/results.hpp"
 #include "backend/cuda/search.hpp"
 #include "core/error.hpp"
+#include "os/environment.hpp"
 #include "os/library.hpp"
 
 namespace devmat::cuda {
@@ -28,18 +28,17 @@ bool bind(Cublas& api, const os::Library& library) {
 }
 
 // Returns what was tried if nothing loads.
-std::string load(Cublas& api, int newest, const char* only_folder) {
+std::string load(Cublas& api, int newest, const std::string& only_folder) {
   const auto file = [](int major) { return format("libcublas.so.{}", major); };
   // A copy that the process has already saves hundreds of megabytes.
-  for (int major = newest; major >= 12 && only_folder == nullptr; --major) {
+  for (int major = newest; major >= 12 && only_folder.empty(); --major) {
     if (const auto library = os::Library::loaded(file(major)); library && bind(api, *library)) return "";
   }
   std::string tried;
   for (int major = newest; major >= 12; --major) {
     tried += format("{}{} in", tried.empty() ? "" : "; ", file(major));
-    for (const std::string& folder : only_folder != nullptr
-                                         ? std::vector{std::string(only_folder) + "/"}
-                                         : library_folders(major == 12 ? "cublas/lib" : "cu13/lib")) {
+    for (const std::string& folder : only_folder.empty() ? library_folders(major == 12 ? "cublas/lib" : "cu13/lib")
+                                                         : std::vector{only_folder + "/"}) {
       tried += folder.empty() ? " the loader's path" : " " + folder;
       // Its partner first, from the same folder, so that the loader cannot pair two releases.
       std::string error;
@@ -53,9 +52,13 @@ std::string load(Cublas& api, int newest, const char* only_folder) {
 
 Cublas* find_cublas(int newest) {
   auto api = std::make_unique<Cublas>();
-  const char* setting = std::getenv("DEVMAT_CUBLAS");
-  if (setting != nullptr && setting[0] == '\0') setting = nullptr;
-  if (setting != nullptr && std::string_view(setting) == "off") {
+  for (const char* name :
+       {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION", "CUBLAS_EMULATE_DOUBLE_PRECISION"}) {
+    const std::string value = os::setting(name);
+    api->overrides_precision |= !value.empty() && value != "0";
+  }
+  const std::string setting = os::setting("DEVMAT_CUBLAS");
+  if (os::is_off(setting)) {
     api->problem = "products use the slower built-in kernel, because DEVMAT_CUBLAS is off.";
   } else if (const std::string tried = load(*api, newest, setting); !tried.empty()) {
     api->problem = format(

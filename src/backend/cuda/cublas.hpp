@@ -41,6 +41,7 @@ struct Cublas {
   DEVMAT_CUBLAS_SYMBOLS(DEVMAT_X)
 #undef DEVMAT_X
 
+  bool overrides_precision = false;  // the environment tells it to use TF32, or to emulate
   std::string path;
   std::string version;  // "cuBLAS 13.1.0"
   std::string problem;  // if not empty, it is not loaded: where we looked, and how to install it

@@ -27,7 +27,19 @@ void execute(CudaStream& stream, const LayerNormBackward& norm);
 void execute(CudaStream& stream, const Loss& loss);
 void execute(CudaStream& stream, const Update& update);
 
-// Our own kernel, for what cuBLAS is not there for or cannot do.
-void builtin_gemm(CudaStream& stream, const Gemm& gemm);
+// Backend::scratch_bytes(), for each kind that needs any.
+template <class Kind>
+size_t scratch_bytes(Card&, const Kind&) {
+  return 0;
+}
+size_t scratch_bytes(Card& card, const Gemm& gemm);
+size_t scratch_bytes(Card& card, const Reduce& reduce);
+size_t scratch_bytes(Card& card, const Softmax& softmax);
+size_t scratch_bytes(Card& card, const TopK& top);
+size_t scratch_bytes(Card& card, const LayerNorm& norm);
+size_t scratch_bytes(Card& card, const LayerNormBackward& norm);
+size_t scratch_bytes(Card& card, const Loss& loss);
+
+bool runs(Card& card, const Gemm& gemm);
 
 }  // namespace devmat::cuda

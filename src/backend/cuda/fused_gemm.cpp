@@ -22,20 +22,12 @@ uint32_t alignment_of(const BlasProduct::Matrix& x) {
   return std::min(alignment_of(x.data), alignment_of(reinterpret_cast<const void*>(x.batch_stride * item)));
 }
 
-uint32_t epilogue_of(bool biased, Activation activation) {
-  switch (activation) {
-    case Activation::kRelu: return biased ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
-    case Activation::kGeluTanh: return biased ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
-    default: return biased ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
-  }
-}
-
 }  // namespace
 
 // The descriptors of one product, and its algorithm if it has one.
 class FusedGemm::Plan {
  public:
-  Plan(const FusedGemm& owner, CudaStream& stream, const BlasProduct& product, const void* bias, uint32_t epilogue)
+  Plan(const FusedGemm& owner, CudaStream& stream, const BlasProduct& product, const void* bias, size_t workspace_bytes)
       : api_(owner.api_),
         context_(stream.context()),
         operation_(create(api_.cublasLtMatmulDescCreate, api_.cublasLtMatmulDescDestroy, product.compute,
@@ -45,19 +37,21 @@ class FusedGemm::Plan {
         c_(describe(product.c, product.batch, product.m, product.n)) {
     set(api_.cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_TRANSA, int32_t{product.a.operation});
     set(api_.cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_TRANSB, int32_t{product.b.operation});
-    set(api_.cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
+    set(api_.cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_EPILOGUE,
+        uint32_t{CUBLASLT_EPILOGUE_BIAS});
     // The heuristic reads the bias's alignment off the pointer, so show it one that is no better than the key says.
-    if (bias != nullptr) set_bias(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(bias) | 16));
-    choose_algorithm(owner.handle_, product, stream.workspace_bytes());
+    set_bias(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(bias) | 16));
+    choose_algorithm(owner.handle_, product, workspace_bytes);
   }
 
-  bool run(cublasLtHandle_t handle, CudaStream& stream, const BlasProduct& product, const void* bias) {
+  bool run(cublasLtHandle_t handle, CudaStream& stream, const BlasProduct& product, const void* bias,
+           std::span<std::byte> workspace) {
     if (!algorithm_) return false;
-    if (bias != nullptr) set_bias(bias);
+    set_bias(bias);
     const cublasStatus_t status =
         api_.cublasLtMatmul(handle, operation_.get(), &product.alpha, product.a.data, a_.get(), product.b.data,
                             b_.get(), &product.beta, product.c.data, c_.get(), product.c.data, c_.get(), &*algorithm_,
-                            stream.workspace(), stream.workspace_bytes(), stream.handle());
+                            workspace.data(), workspace.size(), stream.handle());
     return was_queued(context_, status, "cublasLtMatmul");
   }
 
@@ -125,26 +119,21 @@ FusedGemm::FusedGemm(const Cublas& api, Context& context) : api_(api) {
 
 FusedGemm::~FusedGemm() = default;
 
-bool FusedGemm::has(Activation activation, const BlasProduct& product) noexcept {
-  // Its GELU is the tanh form, and nothing says that it is worked out in double precision.
-  return activation == Activation::kRelu || (activation == Activation::kGeluTanh && product.c.type != CUDA_R_64F);
-}
-
-bool FusedGemm::run(CudaStream& stream, const BlasProduct& product, const void* bias, Activation activation) {
+bool FusedGemm::run(CudaStream& stream, const BlasProduct& product, const void* bias, std::span<std::byte> workspace) {
   const auto& [a, b, c] = std::tie(product.a, product.b, product.c);
   if (std::max({product.batch, product.m, product.n, product.k, a.leading, b.leading, c.leading}) > INT32_MAX)
     return false;
-  const uint32_t epilogue = epilogue_of(bias != nullptr, activation);
+  const auto room = static_cast<int64_t>(workspace.size());
   const Key key = {product.batch,  product.m,       product.n,       product.k,       product.compute,
-                   a.type,         c.type,          a.operation,     b.operation,     epilogue,
+                   a.type,         c.type,          a.operation,     b.operation,     room,
                    a.leading,      b.leading,       c.leading,       a.batch_stride,  b.batch_stride,
                    c.batch_stride, alignment_of(a), alignment_of(b), alignment_of(c), alignment_of(bias)};
   auto found = plans_.find(key);
   if (found == plans_.end()) {
     if (plans_.size() == kMostPlans) plans_.clear();  // queued work does not need its descriptors
-    found = plans_.emplace(key, std::make_unique<Plan>(*this, stream, product, bias, epilogue)).first;
+    found = plans_.emplace(key, std::make_unique<Plan>(*this, stream, product, bias, workspace.size())).first;
   }
-  return found->second->run(handle_, stream, product, bias);
+  return found->second->run(handle_, stream, product, bias, workspace);
 }
 
 }  // namespace devmat::cuda

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <span>
 
 #include "backend/cuda/blas_product.hpp"
 
@@ -10,7 +11,7 @@ namespace devmat::cuda {
 
 class CudaStream;
 
-// Products with a bias or an activation, through cuBLASLt. Choosing an algorithm takes longer than a small product
+// Products with a bias, through cuBLASLt. Choosing an algorithm takes longer than a small product
 // does, so each choice is kept as a plan. One stream uses the object at a time, and it is never destroyed.
 class FusedGemm {
  public:
@@ -18,11 +19,8 @@ class FusedGemm {
   FusedGemm(const Cublas& api, Context& context);
   ~FusedGemm();
 
-  // Whether cuBLASLt has this activation, as precise as the product's type.
-  static bool has(Activation activation, const BlasProduct& product) noexcept;
-
-  // `bias` has one value for each row of C, or is null. False if cuBLASLt has no kernel for it, and has queued nothing.
-  bool run(CudaStream& stream, const BlasProduct& product, const void* bias, Activation activation);
+  // `bias` has one value for each row of C. False if cuBLASLt has no kernel for it, and has queued nothing.
+  bool run(CudaStream& stream, const BlasProduct& product, const void* bias, std::span<std::byte> workspace);
 
  private:
   class Plan;

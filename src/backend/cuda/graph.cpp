@@ -8,39 +8,33 @@ namespace {
 
 class CudaGraph final : public Graph {
  public:
-  CudaGraph(Card& card, const StreamOptions& options, Recording recording)
-      : Graph(card, std::move(recording)), home_(CudaStream::create(card, options)) {}
+  CudaGraph(Card& card, Recording recording) : Graph(card, std::move(recording)), card_(card) {}
 
   ~CudaGraph() override {
-    Context& context = home_->context();
-    context.clean_up([&] {
-      if (executable_ != nullptr) driver().cuGraphExecDestroy(executable_);
-      // The home stream's loans may go to another stream only after the last replay.
-      auto* last = static_cast<CudaEvent*>(last_replay_.get());
-      if (last != nullptr && driver().cuStreamWaitEvent(home_->handle(), last->handle(), 0) != CUDA_SUCCESS) {
-        driver().cuEventSynchronize(last->handle());
-      }
-    });
+    if (executable_ != nullptr) card_.context().clean_up([&] { driver().cuGraphExecDestroy(executable_); });
   }
 
-  void capture() {
-    Context& context = home_->context();
+  void capture(const StreamOptions& options) {
+    const Ref<CudaStream> home = CudaStream::create(card_, options);
+    Context& context = card_.context();
     const ContextScope scope(context);
-    prepare();
+    const auto& commands = recording().commands();
+    const auto is_product = [](const Command& command) { return std::holds_alternative<Gemm>(command); };
+    if (std::any_of(commands.begin(), commands.end(), is_product) && card_.cublas().problem.empty()) {
+      home->prepare_blas();
+    }
     const Turn turn = context.take_turn(Turn::kCapture);
     // Thread-local, so that other threads' CUDA calls go on as usual.
-    DEVMAT_CU(context, cuStreamBeginCapture_v2, home_->handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+    DEVMAT_CU(context, cuStreamBeginCapture_v2, home->handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
     CUgraph graph = nullptr;
     try {
-      for (const Command& command : recording().commands()) {
-        home_->run(command);
-      }
+      for (const Command& command : commands) home->run(command, recording().resources());
     } catch (...) {
-      driver().cuStreamEndCapture(home_->handle(), &graph);
+      driver().cuStreamEndCapture(home->handle(), &graph);
       if (graph != nullptr) driver().cuGraphDestroy(graph);
       throw;
     }
-    CUresult result = driver().cuStreamEndCapture(home_->handle(), &graph);
+    CUresult result = driver().cuStreamEndCapture(home->handle(), &graph);
     CUgraphExec executable = nullptr;
     if (result == CUDA_SUCCESS) result = driver().cuGraphInstantiateWithFlags(&executable, graph, 0);
     if (graph != nullptr) driver().cuGraphDestroy(graph);
@@ -52,36 +46,20 @@ class CudaGraph final : public Graph {
     auto& on = static_cast<CudaStream&>(stream);
     const ContextScope scope(on.context());
     const os::Lock lock(mutex_);
-    if (last_replay_) on.queue_wait(*last_replay_);  // replays share the workspace
-    home_->report_faults_on(on);
     DEVMAT_CU(on.context(), cuGraphLaunch, executable_, on.handle());
-    last_replay_ = on.record_or_wait();
   }
 
  private:
-  // Nothing may allocate or wait during a capture, so borrow now all that a command might ask for.
-  void prepare() {
-    const auto& commands = recording().commands();
-    const auto is_product = [](const Command& command) { return std::holds_alternative<Gemm>(command); };
-    home_->workspace();
-    home_->fault();
-    if (std::any_of(commands.begin(), commands.end(), is_product) && home_->card().cublas().problem.empty()) {
-      home_->blas();
-    }
-    last_replay_ = home_->record(false);  // the workspace's last owner may still be running
-  }
-
-  Ref<CudaStream> home_;  // where it was captured; it owns the workspace that the graph uses
+  Card& card_;
   CUgraphExec executable_ = nullptr;
-  os::Mutex mutex_;
-  Ref<Event> last_replay_;
+  os::Mutex mutex_;  // the driver's graph objects are not thread-safe
 };
 
 }  // namespace
 
 Ref<Graph> compile_graph(Card& card, const StreamOptions& options, Recording recording) {
-  Ref<CudaGraph> graph = make_ref<CudaGraph>(card, options, std::move(recording));
-  graph->capture();
+  Ref<CudaGraph> graph = make_ref<CudaGraph>(card, std::move(recording));
+  graph->capture(options);
   return graph;
 }
 

@@ -36,13 +36,6 @@ class Loans {
     loan.lent = false;
   }
 
-  // Visits the items, lent or not, under the lock.
-  template <class Visit>
-  void for_each(Visit&& visit) {
-    const os::Lock lock(mutex_);
-    for (Loan& loan : loans_) visit(loan.item);
-  }
-
  private:
   os::Mutex mutex_;
   std::list<Loan> loans_;

@@ -17,16 +17,6 @@ void* DeviceAllocator::acquire(size_t bytes) {
   return reinterpret_cast<void*>(data);
 }
 
-void* DeviceAllocator::acquire_for_good(size_t bytes) {
-  void* data = acquire(bytes);
-  if (data == nullptr) {
-    empty_cache();
-    data = acquire(bytes);
-  }
-  if (data == nullptr) context_.check(CUDA_ERROR_OUT_OF_MEMORY, "allocating a stream's workspace");
-  return data;
-}
-
 void DeviceAllocator::give_back(void* data) noexcept {
   context_.clean_up([&] { driver().cuMemFree_v2(device_pointer(data)); });
 }

@@ -9,9 +9,6 @@ class DeviceAllocator final : public Allocator {
  public:
   explicit DeviceAllocator(Context& context) noexcept;
 
-  // Memory outside the cache and its statistics, for as long as the process lives.
-  void* acquire_for_good(size_t bytes);
-
  private:
   void* acquire(size_t bytes) override;
   void give_back(void* data) noexcept override;

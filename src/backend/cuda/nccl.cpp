@@ -1,11 +1,11 @@
 #include "backend/cuda/nccl.hpp"
 
-#include <cstdlib>
 #include <cstring>
 
 #include "backend/cuda/nccl_collective.hpp"
 #include "backend/cuda/search.hpp"
 #include "core/error.hpp"
+#include "os/environment.hpp"
 #include "os/library.hpp"
 
 namespace devmat::cuda::nccl {
@@ -16,9 +16,8 @@ constexpr char kFile[] = "libnccl.so.2";
 class Nccl final : public CollectiveLibrary {
  public:
   Nccl() {
-    const char* variable = std::getenv("DEVMAT_NCCL");
-    const std::string setting = variable != nullptr ? variable : "";
-    if (setting == "off") {
+    const std::string setting = os::setting("DEVMAT_NCCL");
+    if (os::is_off(setting)) {
       diagnosis_ = "Collectives use slower copies, because DEVMAT_NCCL is off.";
       return;
     }

@@ -45,6 +45,10 @@ class NcclCollective final : public Collective {
   // A write on one stream and then on another makes the second wait for the first, and for all other users.
   void queue(std::span<const Share> shares, const char* name, const Watchdog::Call& call) {
     watchdog_.require_sound();
+    std::vector<Access> written;
+    written.reserve(shares.size());
+    for (const Share& share : shares) written.push_back(share.tensor.write());
+    BufferLock(written).pass_on_faults(nullptr);  // each result depends on every input
     Watchdog::Work work;
     for (size_t i = 0; i < shares.size(); ++i) {
       shares[i].stream->note_written(shares[i].tensor.buffer());

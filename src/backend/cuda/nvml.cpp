@@ -112,7 +112,7 @@ std::optional<Property> reading(const std::string& uuid, std::string_view key) {
 std::optional<std::vector<ProcessMemory>> processes(const std::string& uuid) {
   const Api* api = started();
   Handle card = find_card(api, uuid);
-  if (card == nullptr || api->nvmlDeviceGetComputeRunningProcesses_v3 == nullptr) return std::nullopt;
+  if (card == nullptr || api->nvmlDeviceGetComputeRunningProcesses_v2 == nullptr) return std::nullopt;
   std::vector<Process> found;
   unsigned count = 0;
   Result result = kInsufficientSize;
@@ -120,7 +120,7 @@ std::optional<std::vector<ProcessMemory>> processes(const std::string& uuid) {
   for (int attempt = 0; attempt < 4 && result == kInsufficientSize; ++attempt) {
     count += 16;
     found.resize(count);
-    result = api->nvmlDeviceGetComputeRunningProcesses_v3(card, &count, found.data());
+    result = api->nvmlDeviceGetComputeRunningProcesses_v2(card, &count, found.data());
   }
   if (result != kSuccess) return std::nullopt;
   std::vector<ProcessMemory> list(count);

@@ -21,6 +21,7 @@ struct Utilization {
   unsigned memory;
 };
 
+// The record of _v2. That of _v3 has another size in drivers 535.43 to 535.86.
 struct Process {
   unsigned pid;
   uint64_t bytes;  // all ones if unknown
@@ -45,4 +46,4 @@ struct Process {
   X(nvmlDeviceGetPowerUsage, Handle, unsigned*)             \
   X(nvmlDeviceGetEnforcedPowerLimit, Handle, unsigned*)     \
   X(nvmlDeviceGetUtilizationRates, Handle, Utilization*)    \
-  X(nvmlDeviceGetComputeRunningProcesses_v3, Handle, unsigned*, Process*)
+  X(nvmlDeviceGetComputeRunningProcesses_v2, Handle, unsigned*, Process*)

@@ -1,54 +1,34 @@
-#include <bit>
-
-#include "backend/cuda/operations.hpp"
+#include "backend/cuda/teams.hpp"
 #include "core/partial.hpp"
 
 namespace devmat::cuda {
 namespace {
 
-constexpr int64_t kWarp = 32;
-constexpr int64_t kGroupsPerThread = 8;  // fewer do not pay for merging a team's results
-constexpr int64_t kBlocksPerMultiprocessor = 8;
+bool has_float_lines(const Reduce& reduce) { return is_float(reduce.dtype) && reduce.elements.ndim == 1; }
 
-// For rows of `groups` groups each.
-Teams plan_teams(const CudaStream& stream, int64_t rows, int64_t groups, bool across) {
-  const auto power_of_two = [](int64_t n) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n))); };
-  // A warp should read neighbours, whether they lie along a row or across the rows.
-  const int64_t least = across ? 1 : std::min(kWarp, power_of_two(groups));
-  const int64_t most = across ? kOperationThreads / std::min(kWarp, power_of_two(rows)) : kOperationThreads;
-  Teams teams{rows, static_cast<int32_t>(std::clamp(power_of_two(groups / kGroupsPerThread), least, most)), 1, across};
-  const int64_t wanted = kBlocksPerMultiprocessor * stream.context().info().multiprocessors / teams.blocks();
-  const auto fit = static_cast<int64_t>(CudaStream::kLeastWorkspace / sizeof(Partial<double>)) / rows;
-  teams.parts =
-      static_cast<int32_t>(std::max<int64_t>(1, std::min({wanted, fit, groups / (teams.size * kGroupsPerThread)})));
-  return teams;
-}
-
-template <class Launch>
-void launch_teams(CudaStream& stream, const char* kernel, const Launch& launch) {
-  stream.launch(kernel, stream.blocks_for(launch.teams.blocks(), 1), kOperationThreads, launch);
+Teams teams_for(Card& card, const Reduce& reduce) {
+  const int64_t rows = reduce.results.size();
+  const int batch = has_float_lines(reduce) ? reduce_batch(item_size(reduce.dtype)) : kGroup;
+  return plan_teams(card, rows, reduce.elements.size(), batch, rows > 1 && reduce.runs_across_results());
 }
 
 }  // namespace
 
-void execute(CudaStream& stream, const Reduce& reduce) {
-  const char* kernel = DEVMAT_KERNEL_FOR("reduce", reduce.operand_dtype());
-  const int64_t rows = reduce.results.size();
-  const Teams teams = plan_teams(stream, rows, group_count(reduce.elements), rows > 1 && reduce.runs_across_results());
-  void* partials = teams.parts > 1 ? stream.workspace() : nullptr;
-  launch_teams(stream, kernel, ReduceLaunch{reduce, teams, partials, 0});
-  if (teams.parts == 1) return;
-  Teams merging = plan_teams(stream, rows, teams.parts, false);
-  merging.parts = 1;
-  launch_teams(stream, kernel, ReduceLaunch{reduce, merging, partials, teams.parts});
+size_t scratch_bytes(Card& card, const Reduce& reduce) {
+  const Teams teams = teams_for(card, reduce);
+  return teams.parts > 1 ? teams.rows * teams.parts * sizeof(Partial<double>) : 0;
 }
 
-void execute(CudaStream& stream, const Softmax& softmax) {
-  const char* kernel = DEVMAT_KERNEL_FOR("softmax", softmax.dtype);
-  const Teams teams = plan_teams(stream, softmax.rows.size(), (softmax.length + kGroup - 1) / kGroup, false);
-  void* measures = teams.parts > 1 ? stream.workspace() : nullptr;
-  if (teams.parts > 1) launch_teams(stream, kernel, SoftmaxLaunch{softmax, teams, measures, true});
-  launch_teams(stream, kernel, SoftmaxLaunch{softmax, teams, measures, false});
+void execute(CudaStream& stream, const Reduce& reduce) {
+  const char* general = DEVMAT_KERNEL_FOR("reduce", reduce.operand_dtype());
+  const Teams teams = teams_for(stream.card(), reduce);
+  void* partials = stream.scratch().data();
+  launch_teams(stream, has_float_lines(reduce) ? DEVMAT_FLOAT_KERNEL_FOR("reduce_lines", reduce.dtype) : general,
+               ReduceLaunch{reduce, teams, partials, 0});
+  if (teams.parts == 1) return;
+  const int64_t size = std::min<int64_t>(power_of_two_from(teams.parts), kOperationThreads);
+  launch_teams(stream, general,
+               ReduceLaunch{reduce, {teams.rows, static_cast<int32_t>(size), 1, false}, partials, teams.parts});
 }
 
 }  // namespace devmat::cuda

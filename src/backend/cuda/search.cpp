@@ -1,27 +1,28 @@
 #include "backend/cuda/search.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "os/environment.hpp"
 #include "os/library.hpp"
 
 namespace devmat::cuda {
 
 std::vector<std::string> library_folders(const std::string& wheel_folder) {
   std::vector<std::string> folders = {""};
-  const auto add = [&](const std::string& pattern) {
-    for (const std::string& folder : os::glob(pattern + "/")) {
+  const auto add = [&](const std::string& root, const std::string& pattern) {
+    for (const std::string& folder : os::glob(root, pattern + "/")) {
       if (std::find(folders.begin(), folders.end(), folder) == folders.end()) folders.push_back(folder);
     }
   };
   const auto add_under = [&](const char* variable, const std::string& pattern) {
-    const char* root = std::getenv(variable);
-    if (root != nullptr && root[0] == '/') add(root + pattern);
+    if (const std::string root = os::setting(variable); root.starts_with('/')) add(root, pattern);
   };
   const std::string wheel = "/nvidia/" + wheel_folder;
   // Inside our own wheel, NVIDIA's are next door.
-  add(os::own_folder() + "/.." + wheel);
-  add(os::own_folder() + "/../.." + wheel);
+  add(os::own_folder(), "/.." + wheel);
+  add(os::own_folder(), "/../.." + wheel);
+  // A Python that runs us, from an environment that was never activated. Its own path may be a link out of it.
+  for (const std::string& folder : os::program_folders()) add(folder, "/../lib*/python3*/*-packages" + wheel);
   for (const char* toolkit : {"CUDA_HOME", "CUDA_PATH"}) {
     add_under(toolkit, "/lib64");
     add_under(toolkit, "/lib");
@@ -32,8 +33,8 @@ std::vector<std::string> library_folders(const std::string& wheel_folder) {
     add_under(environment, "/lib/python3*/site-packages" + wheel);
   }
   add_under("HOME", "/.local/lib/python3*/site-packages" + wheel);
-  add("/usr/local/lib/python3*/*-packages" + wheel);
-  add("/usr/local/cuda*/lib64");
+  add("/usr/local", "/lib/python3*/*-packages" + wheel);
+  add("/usr/local", "/cuda*/lib64");
   return folders;
 }
 

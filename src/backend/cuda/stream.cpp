@@ -29,80 +29,49 @@ Ref<CudaStream> CudaStream::borrow(Card& card, CUstream handle) {
 
 CudaStream::~CudaStream() {
   on_close();
-  card_.fault_slots().for_each([&](FaultSlot& slot) {
-    const Stream* self = this;
-    slot.reporter.compare_exchange_strong(self, nullptr);
-  });
-  if (fault_slot_ != nullptr) card_.fault_slots().give_back(*fault_slot_, end_of_work());
   if (kind() == Kind::kOwn && handle_ != nullptr) context().clean_up([&] { driver().cuStreamDestroy_v2(handle_); });
 }
 
 void CudaStream::on_close() noexcept {
   // The default stream goes on working without a handle.
-  if (scratch_ == nullptr || handle_ == CU_STREAM_LEGACY) return;
-  card_.scratches().give_back(*std::exchange(scratch_, nullptr), end_of_work());
+  if (handles_ == nullptr || handle_ == CU_STREAM_LEGACY) return;
+  card_.blas_handles().give_back(*std::exchange(handles_, nullptr), end_of_work());
   blas_bound_ = false;
 }
 
 Ref<Event> CudaStream::end_of_work() noexcept { return kind() == Kind::kOwn ? record_or_wait() : last_event(); }
 
-Scratch& CudaStream::scratch() {
-  if (scratch_ == nullptr) {
-    scratch_ = &card_.scratches().borrow([&](const auto& loan) {
+void CudaStream::prepare_blas() {
+  if (blas_bound_) return;
+  if (handles_ == nullptr) {
+    handles_ = &card_.blas_handles().borrow([&](const auto& loan) {
       if (loan.free_after) queue_wait(*loan.free_after);
       return true;
     });
   }
-  return scratch_->item;
+  const Cublas& api = card_.cublas();
+  auto& [blas, fused_gemm] = handles_->item;
+  if (blas == nullptr) blas = create_handle(api, card_);
+  if (fused_gemm == nullptr) fused_gemm = new FusedGemm(api, context());
+  DEVMAT_CUBLAS(api, context(), cublasSetStream_v2, blas, handle_);
+  bound_workspace_ = {};  // SetStream drops it
+  DEVMAT_CUBLAS(api, context(), cublasSetMathMode, blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+  blas_bound_ = true;
 }
 
-void* CudaStream::workspace() {
-  void*& memory = scratch().workspace;
-  if (memory == nullptr) memory = card_.allocator().acquire_for_good(workspace_bytes());
-  return memory;
-}
-
-cublasContext* CudaStream::blas() {
-  cublasContext*& blas = scratch().blas;
-  if (!blas_bound_) {
-    const Cublas& api = card_.cublas();
-    void* memory = workspace();
-    if (blas == nullptr) blas = create_handle(api, card_);
-    if (scratch().fused_gemm == nullptr) scratch().fused_gemm = new FusedGemm(api, context());
-    DEVMAT_CUBLAS(api, context(), cublasSetStream_v2, blas, handle_);
-    DEVMAT_CUBLAS(api, context(), cublasSetWorkspace_v2, blas, memory, workspace_bytes());  // SetStream drops it
-    DEVMAT_CUBLAS(api, context(), cublasSetMathMode, blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-    blas_bound_ = true;
+cublasContext* CudaStream::blas(std::span<std::byte> workspace) {
+  prepare_blas();
+  cublasContext* blas = handles_->item.blas;
+  if (workspace.data() != bound_workspace_.data() || workspace.size() != bound_workspace_.size()) {
+    DEVMAT_CUBLAS(card_.cublas(), context(), cublasSetWorkspace_v2, blas, workspace.data(), workspace.size());
+    bound_workspace_ = workspace;
   }
   return blas;
 }
 
 FusedGemm& CudaStream::fused_gemm() {
-  blas();
-  return *scratch().fused_gemm;
-}
-
-Fault* CudaStream::fault() {
-  if (fault_slot_ == nullptr) {
-    // The slot is cleared once its last owner's kernels have ended, and under the lock that its readers take.
-    fault_slot_ = &card_.fault_slots().borrow([](const auto& loan) {
-      if (loan.free_after && !loan.free_after->done()) return false;
-      if (Fault* fault = loan.item.fault) fault->kind = Fault::kNone;
-      return true;
-    });
-    report_faults_on(*this);
-  }
-  FaultSlot& slot = fault_slot_->item;
-  if (slot.fault == nullptr) {
-    void* memory = card_.pinned_allocator().acquire(sizeof(Fault));
-    if (memory == nullptr) context().check(CUDA_ERROR_OUT_OF_MEMORY, "cuMemHostAlloc");
-    slot.fault = new (memory) Fault{};
-  }
-  return slot.fault;
-}
-
-void CudaStream::report_faults_on(const Stream& stream) noexcept {
-  if (fault_slot_ != nullptr) fault_slot_->item.reporter = &stream;
+  prepare_blas();
+  return *handles_->item.fused_gemm;
 }
 
 void CudaStream::launch_kernel(const char* kernel, int64_t blocks, int threads, const void* argument) {
@@ -127,8 +96,9 @@ void CudaStream::require_available() {
   refuse_if_captured();
 }
 
-void CudaStream::run(const Command& command) {
+void CudaStream::run(const Command& command, const Resources& resources) {
   const ContextScope scope(context());
+  resources_ = resources;
   std::visit([&](const auto& which) { execute(*this, which); }, command);
 }
 

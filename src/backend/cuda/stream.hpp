@@ -34,21 +34,18 @@ class CudaStream final : public Stream {
                                context().info().multiprocessors * 32);
   }
 
-  // Device memory for the length of one command, aligned to 256 bytes; at least kLeastWorkspace of it.
-  static constexpr size_t kLeastWorkspace = 4 << 20;
-  void* workspace();
-  size_t workspace_bytes() const { return context().info().architecture >= 90 ? 32 << 20 : kLeastWorkspace; }
-  // A handle that is bound to this stream and its workspace. The card must have cuBLAS.
-  cublasContext* blas();
+  // The running command's: see Resources.
+  std::span<std::byte> scratch() const noexcept { return resources_.scratch; }
+  Fault* fault() const noexcept { return resources_.fault; }
+  // A handle that is bound to this stream and to `workspace`. The card must have cuBLAS.
+  cublasContext* blas(std::span<std::byte> workspace);
   FusedGemm& fused_gemm();
-  // Where kernels note a bad index.
-  Fault* fault();
+  // Makes the handles of both, which a capture cannot.
+  void prepare_blas();
 
-  void run(const Command& command) override;
+  void run(const Command& command, const Resources& resources) override;
   Ref<Event> record(bool timed) override;
   void queue_wait(Event& event) override;
-  // Makes `stream` the one whose waits report the faults of this stream's kernels.
-  void report_faults_on(const Stream& stream) noexcept;
 
  private:
   CudaStream(Card& card, Kind kind, CUstream handle, const StreamOptions& options) noexcept;
@@ -56,7 +53,6 @@ class CudaStream final : public Stream {
 
   void launch_kernel(const char* kernel, int64_t blocks, int threads, const void* argument);
   void refuse_if_captured();
-  Scratch& scratch();
   // An event after all our work here, or nothing if that work has ended.
   Ref<Event> end_of_work() noexcept;
 
@@ -64,15 +60,15 @@ class CudaStream final : public Stream {
   void on_close() noexcept override;
   bool query() override;
   void block() override;
-  void report_faults() override { card_.report_faults(this); }
   Ref<Graph> compile(Recording recording) override;
 
   Card& card_;
   CUstream handle_;
   const StreamOptions options_;
-  Loans<Scratch>::Loan* scratch_ = nullptr;
-  Loans<FaultSlot>::Loan* fault_slot_ = nullptr;
+  Resources resources_;
+  Loans<BlasHandles>::Loan* handles_ = nullptr;
   bool blas_bound_ = false;
+  std::span<std::byte> bound_workspace_;
 };
 
 }  // namespace devmat::cuda

@@ -55,8 +55,10 @@ double narrow(double value, cudaDataType type) {
 double activate(Activation activation, double x) {
   switch (activation) {
     case Activation::kRelu: return std::fmax(x, 0.0);  // nothing promises that a NaN survives
-    case Activation::kTanhGelu:
-      return 0.5 * x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+    case Activation::kTanhGelu: {
+      const double tanh = std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x));
+      return 0.5 * x * (1 + std::round(tanh * 2048) / 2048);  // the hardware's fast tanh has 11 bits
+    }
     default: return x;
   }
 }
@@ -80,6 +82,8 @@ void multiply_as(const Product& p) {
     for (int64_t i = 0; i < m; ++i) {
       double value = p.alpha * sums[i];
       if (p.beta != 0) value += p.beta * load(p.c, i, j);
+      // The epilogue may be a second kernel, which reads what the first has stored.
+      if (size_of(p.d.type) == 2) value = narrow(value, p.d.type);
       if (p.bias.rows > 0) value += load(p.bias, i, 0);
       store(p.d, i, j, activate(p.activation, value));
     }

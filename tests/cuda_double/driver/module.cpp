@@ -18,7 +18,6 @@ struct Module {
 struct Function {
   Context& context;
   const Kernel& kernel;
-  std::string counter;
 };
 
 auto& modules() {
@@ -118,8 +117,7 @@ CUresult cuModuleGetFunction(CUfunction* handle, CUmodule module_handle, const c
     if (kernel == nullptr) violation(CUDA_ERROR_NOT_FOUND, text("there is no kernel %s", name));
     CUfunction& function = module.functions[kernel];
     if (function == nullptr) {
-      function =
-          functions().add(std::make_shared<Function>(Function{module.context, *kernel, text("kernel:%s", name)}));
+      function = functions().add(std::make_shared<Function>(Function{module.context, *kernel}));
     }
     *handle = function;
   });
@@ -140,6 +138,10 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
     std::vector<uint64_t> argument((function->kernel.argument_bytes + 7) / 8);
     memcpy(argument.data(), parameters[0], function->kernel.argument_bytes);
     enqueue(stream, {Work::Kind::kDevice, [=] { launch(*function, grid, block, argument); }});
-    count(function->counter, stream.context.device);
+    const std::string name = function->kernel.name;
+    const int64_t blocks = int64_t{grid_x} * grid_y * grid_z;
+    count("kernel:" + name, stream.context.device);
+    count("blocks:" + name, stream.context.device, blocks);
+    count("threads:" + name, stream.context.device, blocks * block_x * block_y * block_z);
   });
 }

@@ -158,15 +158,30 @@ nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_
   return call(__func__, [&] { *percent = {10U + sensor_of(device).number, 5}; });
 }
 
-nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count, nvmlProcessInfo_t* out) {
-  return call(__func__, [&] {
+namespace {
+
+// `record_bytes` is the size of a record as the driver sees it.
+nvmlReturn_t list_processes(const char* name, nvmlDevice_t device, unsigned* count, void* out, size_t record_bytes) {
+  return call(name, [&] {
     const Card card = sensor_of(device);
-    std::vector<nvmlProcessInfo_t> processes;
+    std::vector<nvmlProcessInfo_v2_t> processes;
     if (card.foreign_bytes() > 0) processes.push_back({kForeignProcess, card.foreign_bytes(), ~0U, ~0U});
     if (card.own_bytes() > 0) processes.push_back({static_cast<unsigned>(getpid()), card.own_bytes(), ~0U, ~0U});
     const bool fits = processes.size() <= *count;
     *count = static_cast<unsigned>(processes.size());
     if (!fits) refuse(NVML_ERROR_INSUFFICIENT_SIZE);
-    std::copy(processes.begin(), processes.end(), out);
+    for (size_t i = 0; i < processes.size(); ++i) {
+      memcpy(static_cast<char*>(out) + i * record_bytes, &processes[i], sizeof(processes[i]));
+    }
   });
+}
+
+}  // namespace
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v2(nvmlDevice_t device, unsigned* count, nvmlProcessInfo_v2_t* out) {
+  return list_processes(__func__, device, count, out, sizeof(*out));
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count, nvmlProcessInfo_t* out) {
+  return list_processes(__func__, device, count, out, sizeof(*out) + 8 * number_setting("NVML_LONG_RECORDS", 0));
 }

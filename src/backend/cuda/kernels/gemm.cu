@@ -1,6 +1,5 @@
-// The product for machines without cuBLAS, and for operands that it cannot take.
-#include "backend/cuda/kernels/gemm.hpp"
-#include "backend/cuda/kernels/grid.cuh"
+// The tiled product, for machines without cuBLAS.
+#include "backend/cuda/kernels/gemm_finish.cuh"
 
 namespace devmat::cuda {
 namespace {
@@ -56,21 +55,20 @@ class GemmLoader {
 };
 
 // Finishes a run of one row of C. Inlined for each of a thread's runs, the activations would be most of the kernel.
-template <class Out, class T>
-DEVMAT_DEVICE_NOINLINE void gemm_store(const Gemm& gemm, int64_t offset, int64_t column, Vector<T, kGemmRun> sums) {
+template <class In>
+DEVMAT_DEVICE_NOINLINE void gemm_store(const Gemm& gemm, int64_t offset, int64_t column,
+                                       Vector<Compute<In>, kGemmRun> sums) {
   DEVMAT_UNROLL
   for (int j = 0; j < kGemmRun; ++j) {
-    if (column + j >= gemm.n) continue;
-    Out& c = static_cast<Out*>(gemm.c.data)[offset + (column + j) * gemm.c.column_stride];
-    T value = gemm.k > 0 ? static_cast<T>(gemm.alpha) * sums.values[j] : T{0};
-    if (gemm.beta != 0) value += static_cast<T>(gemm.beta) * static_cast<T>(c);
-    if (gemm.bias != nullptr) value += static_cast<T>(static_cast<const Out*>(gemm.bias)[column + j]);
-    c = static_cast<Out>(activate(gemm.activation, value));
+    if (column + j < gemm.n) {
+      gemm_finish<In>(gemm, offset + (column + j) * gemm.c.column_stride, column + j, sums.values[j]);
+    }
   }
 }
 
 template <class In, int kSize, int kPerThread>
-DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
+DEVMAT_DEVICE void gemm_tiles(const GemmLaunch& launch) {
+  const Gemm& gemm = launch.gemm;
   using T = Compute<In>;
   constexpr GemmTile kTile{kSize, kPerThread};
   constexpr int kSide = kSize / kPerThread;  // threads along each side of the tile
@@ -84,20 +82,24 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
   // Slices alternate between two panels, from tile to tile too, so one barrier a slice is enough.
   int panel = 0;
   const int64_t tiles = kTile.count(gemm);
-  for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+  for (int64_t job = blockIdx.x; job < tiles * launch.parts; job += gridDim.x) {
+    const int64_t part = job / tiles;
+    const int64_t tile = job - part * tiles;
+    const int64_t first = part * launch.span;
+    const int64_t depth = gemm.k - first < launch.span ? gemm.k - first : launch.span;
     const int64_t column = tile % kTile.across(gemm.n) * kSize;
     const int64_t row = tile / kTile.across(gemm.n) % kTile.across(gemm.m) * kSize;
     const int64_t batch = tile / kTile.across(gemm.n) / kTile.across(gemm.m);
-    Loader a(gemm.a.data, batch * gemm.a.batch_stride + row * gemm.a.row_stride, gemm.m - row, gemm.a.row_stride,
-             gemm.a.column_stride);
-    Loader b(gemm.b.data, batch * gemm.b.batch_stride + column * gemm.b.column_stride, gemm.n - column,
-             gemm.b.column_stride, gemm.b.row_stride);
+    Loader a(gemm.a.data, batch * gemm.a.batch_stride + row * gemm.a.row_stride + first * gemm.a.column_stride,
+             gemm.m - row, gemm.a.row_stride, gemm.a.column_stride);
+    Loader b(gemm.b.data, batch * gemm.b.batch_stride + column * gemm.b.column_stride + first * gemm.b.row_stride,
+             gemm.n - column, gemm.b.column_stride, gemm.b.row_stride);
     const bool has_output = row + y * kGemmRun < gemm.m && column + x * kGemmRun < gemm.n;
 
     Vector<T, kGemmRun> sums[kPerThread][kRuns] = {};
-    a.fetch(gemm.k);
-    b.fetch(gemm.k);
-    for (int64_t k_left = gemm.k; k_left > 0; k_left -= kGemmDepth, panel ^= 1) {
+    a.fetch(depth);
+    b.fetch(depth);
+    for (int64_t k_left = depth; k_left > 0; k_left -= kGemmDepth, panel ^= 1) {
       a.put(a_panels[panel]);
       b.put(b_panels[panel]);
       block_barrier();
@@ -128,15 +130,10 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
     for (int i = 0; i < kPerThread; ++i) {
       const int64_t r = row + (y + i / kGemmRun * kSide) * kGemmRun + i % kGemmRun;
       if (r >= gemm.m) continue;
-      const int64_t offset = batch * gemm.c.batch_stride + r * gemm.c.row_stride;
+      const int64_t offset = part * launch.part_stride + batch * gemm.c.batch_stride + r * gemm.c.row_stride;
       DEVMAT_UNROLL
       for (int run = 0; run < kRuns; ++run) {
-        const int64_t c = column + (x + run * kSide) * kGemmRun;
-        if (kIsHalf<In> && gemm.output == gemm.input) {
-          gemm_store<In>(gemm, offset, c, sums[i][run]);
-        } else {
-          gemm_store<T>(gemm, offset, c, sums[i][run]);
-        }
+        gemm_store<In>(gemm, offset, column + (x + run * kSide) * kGemmRun, sums[i][run]);
       }
     }
   }
@@ -145,7 +142,7 @@ DEVMAT_DEVICE void gemm_tiles(const Gemm& gemm) {
 }  // namespace
 
 #define DEVMAT_GEMM_KERNEL(name, T, tile) \
-  DEVMAT_KERNEL(name, tile.threads(), Gemm, gemm) { gemm_tiles<T, tile.size, tile.per_thread>(gemm); }
+  DEVMAT_KERNEL(name, tile.threads(), GemmLaunch, launch) { gemm_tiles<T, tile.size, tile.per_thread>(launch); }
 #define DEVMAT_X(id, T, name, ...)                         \
   DEVMAT_GEMM_KERNEL(gemm_large_##name, T, kLargeGemmTile) \
   DEVMAT_GEMM_KERNEL(gemm_small_##name, T, kSmallGemmTile)

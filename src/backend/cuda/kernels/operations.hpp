@@ -19,35 +19,49 @@ DEVMAT_HOST_DEVICE int64_t group_count(const Loop<N>& loop) {
   return count;
 }
 
-// How threads share the rows of a reduction or a softmax. Within a block, a team of threads works on each row. If that
-// would leave the card idle, each row is also dealt out to several blocks, whose results meet in the workspace.
+// How many elements of a row a thread of each kernel loads at once: enough bytes in flight to keep the memory busy.
+DEVMAT_HOST_DEVICE constexpr int reduce_batch(int item_size) { return 64 / item_size; }
+DEVMAT_HOST_DEVICE constexpr int softmax_batch(int item_size) { return item_size == 8 ? 8 : 32; }
+DEVMAT_HOST_DEVICE constexpr int top_k_batch(int item_size) { return item_size == 8 ? 16 : 32; }
+
+// A team this large keeps a long row of a softmax in its registers.
+inline constexpr int kMostSoftmaxThreads = 512;
+
+// How threads share the rows of a reduction. Within a block, a team of threads works on each row. If that would leave
+// the card idle, each row is also dealt out to several blocks, whose results meet in the scratch memory.
 struct Teams {
   int64_t rows;
   int32_t size;   // threads in a team: a power of 2
   int32_t parts;  // blocks for each row
   bool across;    // neighbouring threads take neighbouring rows, not neighbouring elements
 
-  DEVMAT_HOST_DEVICE int32_t per_block() const { return kOperationThreads / size; }
+  DEVMAT_HOST_DEVICE int32_t threads() const { return size > kOperationThreads ? size : kOperationThreads; }
+  DEVMAT_HOST_DEVICE int32_t per_block() const { return threads() / size; }
   DEVMAT_HOST_DEVICE int64_t blocks() const { return (rows + per_block() - 1) / per_block() * parts; }
 };
 
 struct ReduceLaunch {
   Reduce reduce;
   Teams teams;
-  void* partials;        // in the workspace: row by row, one for each part
+  void* partials;        // row by row, one for each part
   int32_t merged_parts;  // if not 0, the input is `partials`, with this many for each row
 };
 
 struct SoftmaxLaunch {
   Softmax softmax;
   Teams teams;
-  void* measures;  // in the workspace: row by row, one for each part; null if there is one part
-  bool measuring;  // the launch that writes them, not the one that reads them
+  int64_t first_block;  // each block does one round, which spares it a loop's registers
+  void* measures;       // row by row, one for each part; null if there is one part
+  bool measuring;       // the launch that writes them, not the one that reads them
 };
 
-// Each block finds the best of a span of one row, in order.
+// The dtypes that a warp's top-k is compiled for.
+#define DEVMAT_WARP_TOP_K_DTYPES(X) DEVMAT_FLOAT_DTYPES(X) X(kInt32, int32_t, int32, , ) X(kInt64, int64_t, int64, , )
+
+// Each block, or for a small k each warp, finds the best of a span of one row, in order.
 struct SelectLaunch {
-  static constexpr int kMostKept = TopK::kMostWithoutScratch;
+  static constexpr int kMostKept = 1024;
+  static constexpr int kMostKeptByWarp = 32;
 
   TopK top;
   const Candidate* from;  // `length` for each row; null to read the input

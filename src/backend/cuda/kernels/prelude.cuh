@@ -11,11 +11,18 @@
 #define DEVMAT_DEVICE __device__ __forceinline__
 #define DEVMAT_DEVICE_NOINLINE __device__ __noinline__
 #define DEVMAT_UNROLL _Pragma("unroll")
+#define DEVMAT_UNROLL_BY_4 _Pragma("unroll 4")
+#define DEVMAT_NO_UNROLL _Pragma("unroll 1")
 
 // Starts the definition of a kernel, which takes one plain struct and runs in blocks of at most `max_threads`. Each
 // pointer in the struct must point into its allocation, not just past it; pointers are never stored in device memory.
 #define DEVMAT_KERNEL(name, max_threads, Argument, argument) \
   extern "C" __global__ void __launch_bounds__(max_threads) name(const __grid_constant__ Argument argument)
+
+// The same, with all the registers that still let `blocks` of them share a multiprocessor. Left to itself, ptxas spills
+// a few values to fit one block more.
+#define DEVMAT_RESIDENT_KERNEL(name, max_threads, blocks, Argument, argument) \
+  extern "C" __global__ void __launch_bounds__(max_threads, blocks) name(const __grid_constant__ Argument argument)
 
 // Declares a variable that a block shares: DEVMAT_SHARED(tile, float[32][33]).
 #define DEVMAT_SHARED(name, ...) __shared__ std::type_identity_t<__VA_ARGS__> name
@@ -38,6 +45,17 @@ template <class T>
 DEVMAT_DEVICE T shuffle_down(T value, int distance) {
   return static_cast<T>(__shfl_down_sync(~0U, value, distance));
 }
+
+template <class T>
+DEVMAT_DEVICE T shuffle_from(T value, int lane) {
+  return static_cast<T>(__shfl_sync(~0U, value, lane));
+}
+
+// Bit i is lane i's vote.
+DEVMAT_DEVICE uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
+
+// Of a number that is not 0.
+DEVMAT_DEVICE int lowest_bit(uint32_t bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 // Gives the old value. T is int32_t, uint32_t, unsigned long long, float or double.
 template <class T>

@@ -4,39 +4,81 @@
 namespace devmat::cuda {
 namespace {
 
-template <Fold kFold, class T>
-DEVMAT_DEVICE T fold_group(const Vector<T, kGroup>& x, int count, T scale = 1) {
-  T folded = fold_term<kFold>(x.values[0] * scale);
+template <Fold kFold, class T, int kSize>
+DEVMAT_DEVICE T fold_values(const T (&x)[kSize], int count, T scale = 1) {
+  T folded = fold_term<kFold>(x[0] * scale);
   DEVMAT_UNROLL
-  for (int i = 1; i < kGroup; ++i) {
-    if (i < count) folded = fold_pair<kFold>(folded, fold_term<kFold>(x.values[i] * scale));
+  for (int i = 1; i < kSize; ++i) {
+    if (i < count) folded = fold_pair<kFold>(folded, fold_term<kFold>(x[i] * scale));
   }
   return folded;
 }
 
-template <class T>
-DEVMAT_DEVICE void add_group(const Reduce& reduce, Partial<T>& partial, int64_t offset, const Group<1>& group) {
-  Place place = place_of(reduce.elements, group, 0);
-  place.offset += offset;
-  // Integers are averaged as float64, and unsigned ones summed as uint64.
-  const auto x = load_group < T, std::is_same_v<T, float> ? Also::kNone : Also::kIntegers > (place, reduce.dtype);
-  const T folded =
-      visit_fold(fold_of(reduce.op), [&](auto which) { return fold_group<decltype(which)::value>(x, group.count); });
+// Takes in `count` values, of which number i has the index first + offset(i).
+template <class T, int kSize, class Offset>
+DEVMAT_DEVICE void add_values(ReduceOp op, Partial<T>& partial, const T (&x)[kSize], int count, int64_t first,
+                              const Offset& offset) {
+  const T folded = visit_fold(fold_of(op), [&](auto which) { return fold_values<decltype(which)::value>(x, count); });
   const auto find = [&](T extreme) {
     int at = 0;
     DEVMAT_UNROLL
-    for (int i = kGroup - 1; i >= 0; --i) at = Partial<T>::matches(x.values[i], extreme) ? i : at;
-    return at;
+    for (int i = kSize - 1; i >= 0; --i) at = Partial<T>::matches(x[i], extreme) ? i : at;
+    return offset(at);
   };
   partial.add(
-      reduce.op, folded, group.first, [&](T scale) { return fold_group<Fold::kSquares>(x, group.count, scale); }, find);
+      op, folded, first, [&](T scale) { return fold_values<Fold::kSquares>(x, count, scale); }, find);
 }
 
+// Any dtype and any layout, or the parts that an earlier launch has left.
 template <class T>
-DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, Partial<T>* shared) {
+DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, int64_t offset, Partial<T>& partial) {
+  const Reduce& reduce = launch.reduce;
+  if (launch.merged_parts > 0) {
+    const auto* parts = static_cast<const Partial<T>*>(launch.partials) + member.row * launch.merged_parts;
+    DEVMAT_NO_UNROLL
+    for (int part = member.rank; part < launch.merged_parts; part += launch.teams.size) {
+      partial.merge(reduce.op, parts[part]);
+    }
+    return;
+  }
+  member.for_each_group(launch.teams, reduce.elements, [&](const Group<1>& group) {
+    Place place = place_of(reduce.elements, group, 0);
+    place.offset += offset;
+    // Integers are averaged as float64, and unsigned ones summed as uint64.
+    constexpr Also kAlso = std::is_same_v<T, float> ? Also::kNone : Also::kIntegers;
+    const auto x = load_group<T, kAlso>(place, reduce.dtype);
+    add_values(reduce.op, partial, x.values, group.count, group.first, [](int i) { return i; });
+  });
+}
+
+// Floats that lie at one stride.
+template <class Stored, class T>
+DEVMAT_DEVICE void add_batches(const ReduceLaunch& launch, const Member& member, int64_t offset, Partial<T>& partial) {
+  constexpr int kSize = reduce_batch(sizeof(Stored));
+  using Share = Batch<Stored, kSize>;
+  const Reduce& reduce = launch.reduce;
+  const Stored* row = static_cast<const Stored*>(reduce.elements.data[0]) + offset;
+  const int64_t length = reduce.elements.shape[0];
+  const int64_t stride = reduce.elements.strides[0][0];
+  const bool vectors = Share::takes_vectors(row, stride, length);
+  const Fold fold = fold_of(reduce.op);
+  const T neutral = fold == Fold::kMin ? T(INFINITY) : fold == Fold::kMax ? -T(INFINITY) : 0;
+  const int64_t chunks = Share::chunks(length, launch.teams.size);
+  for (int64_t chunk = member.part; chunk < chunks; chunk += launch.teams.parts) {
+    const Share share(length, chunk, member.rank, launch.teams.size, vectors);
+    if (!share.has(0)) break;
+    T x[kSize];
+    share.load(row, stride, neutral, x);
+    add_values(reduce.op, partial, x, kSize, share.first(), [&](int slot) { return share.offset(slot); });
+  }
+}
+
+// add(launch, member, the row's offset, partial) takes in a thread's share of a row.
+template <class T, class Add>
+DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, const Add& add) {
+  DEVMAT_SHARED(shared, Partial<T>[kOperationThreads]);
   const Reduce& reduce = launch.reduce;
   const Teams& teams = launch.teams;
-  auto* partials = static_cast<Partial<T>*>(launch.partials);
   const auto merge = [&](Partial<T>& into, const Partial<T>& other) { into.merge(reduce.op, other); };
   const int64_t blocks = teams.blocks();
   for (int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
@@ -45,32 +87,32 @@ DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, Partial<T>* shared) {
     int64_t at[2] = {};
     if (member.row < teams.rows) {
       reduce.results.locate(member.row, at);
-      for (int part = member.rank; part < launch.merged_parts; part += teams.size) {
-        merge(partial, partials[member.row * launch.merged_parts + part]);
-      }
-      if (launch.merged_parts == 0) {
-        member.for_each_group(teams, reduce.elements,
-                              [&](const Group<1>& group) { add_group(reduce, partial, at[0], group); });
-      }
+      add(launch, member, at[0], partial);
     }
     partial = member.merge_team(teams, partial, shared, merge);
     if (member.row >= teams.rows || member.rank != 0) continue;
     if (teams.parts == 1) {
       partial.store(reduce, at[1]);
     } else {
-      partials[member.row * teams.parts + member.part] = partial;
+      static_cast<Partial<T>*>(launch.partials)[member.row * teams.parts + member.part] = partial;
     }
   }
 }
 
 }  // namespace
 
-#define DEVMAT_X(T, name)                                                 \
-  DEVMAT_KERNEL(reduce_##name, kOperationThreads, ReduceLaunch, launch) { \
-    DEVMAT_SHARED(shared, Partial<T>[kOperationThreads]);                 \
-    reduce_rows<T>(launch, shared);                                       \
+#define DEVMAT_X(T, name)                                                             \
+  DEVMAT_RESIDENT_KERNEL(reduce_##name, kOperationThreads, 2, ReduceLaunch, launch) { \
+    reduce_rows<T>(launch, [](auto&&... all) { add_groups<T>(all...); });             \
   }
 DEVMAT_WORK_TYPES(DEVMAT_X)
+#undef DEVMAT_X
+
+#define DEVMAT_X(id, T, name, ...)                                                          \
+  DEVMAT_RESIDENT_KERNEL(reduce_lines_##name, kOperationThreads, 3, ReduceLaunch, launch) { \
+    reduce_rows<Compute<T>>(launch, [](auto&&... all) { add_batches<T>(all...); });         \
+  }
+DEVMAT_FLOAT_DTYPES(DEVMAT_X)
 #undef DEVMAT_X
 
 }  // namespace devmat::cuda

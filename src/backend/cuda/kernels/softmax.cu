@@ -4,72 +4,88 @@
 namespace devmat::cuda {
 namespace {
 
-template <class T>
-DEVMAT_DEVICE Exponentials<T> measure_group(const Vector<T, kGroup>& x, int count) {
-  Exponentials<T> measure{x.values[0], 0};
+// Unless `keep`, each x becomes exp(x - the shift of the result's largest).
+template <class T, int kSize>
+DEVMAT_DEVICE Exponentials<T> measure(T (&x)[kSize], bool keep) {
+  auto result = Exponentials<T>::none();
   DEVMAT_UNROLL
-  for (const T value : x.values) measure.largest = value > measure.largest ? value : measure.largest;
+  for (const T value : x) result.largest = value > result.largest ? value : result.largest;
+  const T shift = Exponentials<T>::shift(result.largest);
   DEVMAT_UNROLL
-  for (int i = 0; i < kGroup; ++i) {
-    if (i < count) measure.sum += LibraryMath::exp(x.values[i] - Exponentials<T>::shift(measure.largest));
+  for (T& value : x) {
+    const T term = LibraryMath::exp(value - shift);
+    result.sum += term;
+    value = keep ? value : term;
   }
-  return measure;
+  return result;
 }
 
-// Two passes over a row; the second mostly finds it in the cache.
-template <class T>
-DEVMAT_DEVICE void softmax_rows(const SoftmaxLaunch& launch, Exponentials<T>* shared) {
+// A row of one chunk stays in the team's registers, and is read once. A longer one is read again, mostly from the
+// cache.
+template <class Stored>
+DEVMAT_DEVICE void softmax_rows(const SoftmaxLaunch& launch) {
+  using T = Compute<Stored>;
+  constexpr int kSize = softmax_batch(sizeof(Stored));
+  using Share = Batch<Stored, kSize>;
+  DEVMAT_SHARED(shared, Exponentials<T>[kWarpSize]);
   const Softmax& softmax = launch.softmax;
   const Teams& teams = launch.teams;
   auto* measures = static_cast<Exponentials<T>*>(launch.measures);
-  const Loop<1> elements{1, {softmax.length}, {}, {{1}}};
-  const int64_t blocks = teams.blocks();
-  for (int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
-    const Member member(teams, block);
-    const bool has_row = member.row < teams.rows;
-    int64_t at[2] = {};
-    if (has_row) softmax.rows.locate(member.row, at);
-    const auto place = [&](int operand, const Group<1>& group) {
-      return Place{softmax.rows.data[operand], at[operand] + group.first, 1, group.count};
-    };
+  const int64_t chunks = Share::chunks(softmax.length, teams.size);
+  const Member member(teams, launch.first_block + blockIdx.x);
+  const bool has_row = member.row < teams.rows;
+  int64_t at[2] = {};
+  if (has_row) softmax.rows.locate(member.row, at);
+  Stored* to = static_cast<Stored*>(softmax.rows.data[0]) + at[0];
+  const Stored* from = static_cast<const Stored*>(softmax.rows.data[1]) + at[1];
+  const bool vectors = Share::takes_vectors(from, 1, softmax.length) && Share::takes_vectors(to, 1, softmax.length);
 
-    auto row = Exponentials<T>::none();
+  auto row = Exponentials<T>::none();
+  const auto merge_row = [&] {
+    row = merge_neighbours(row, teams.size, shared,
+                           [](Exponentials<T>& into, const Exponentials<T>& other) { into.merge(other); });
+  };
+  if (chunks > 1) {
     if (has_row && (teams.parts == 1 || launch.measuring)) {
-      member.for_each_group(teams, elements, [&](const Group<1>& group) {
-        row.merge(measure_group(load_group<T>(place(1, group), softmax.dtype), group.count));
-      });
-    } else if (has_row) {
-      for (int part = member.rank; part < teams.parts; part += teams.size)
-        row.merge(measures[member.row * teams.parts + part]);
-    }
-    row = member.merge_team(teams, row, shared,
-                            [](Exponentials<T>& into, const Exponentials<T>& other) { into.merge(other); });
-    if (!has_row) continue;
-    if (launch.measuring) {
-      if (member.rank == 0) measures[member.row * teams.parts + member.part] = row;
-      continue;
-    }
-
-    const T normaliser = row.normaliser(softmax.log);
-    member.for_each_group(teams, elements, [&](const Group<1>& group) {
-      auto x = load_group<T>(place(1, group), softmax.dtype);
-      DEVMAT_UNROLL
-      for (T& value : x.values) {
-        value = softmax.log ? value - row.largest - normaliser : LibraryMath::exp(value - row.largest) * normaliser;
+      for (int64_t chunk = member.part; chunk < chunks; chunk += teams.parts) {
+        T x[kSize];
+        Share(softmax.length, chunk, member.rank, teams.size, vectors).load(from, 1, -T(INFINITY), x);
+        row.merge(measure(x, true));
       }
-      store_group(place(0, group), softmax.dtype, x);
-    });
+    } else if (has_row) {
+      DEVMAT_NO_UNROLL
+      for (int part = member.rank; part < teams.parts; part += teams.size) {
+        row.merge(measures[member.row * teams.parts + part]);
+      }
+    }
+    merge_row();
+    if (launch.measuring) {
+      if (has_row && member.rank == 0) measures[member.row * teams.parts + member.part] = row;
+      return;
+    }
+  }
+  for (int64_t chunk = member.part; chunk < chunks; chunk += teams.parts) {
+    const Share share(has_row ? softmax.length : 0, chunk, member.rank, teams.size, vectors);
+    T x[kSize];
+    share.load(from, 1, -T(INFINITY), x);
+    const Exponentials<T> own = measure(x, softmax.log);
+    if (chunks == 1) {
+      row = own;
+      merge_row();
+    }
+    const T normaliser = row.normaliser(softmax.log);
+    const T factor = LibraryMath::exp(own.largest - row.largest) * normaliser;
+    DEVMAT_UNROLL
+    for (T& value : x) value = softmax.log ? value - row.largest - normaliser : value * factor;
+    share.store(to, x);
   }
 }
 
 }  // namespace
 
-#define DEVMAT_X(T, name)                                                   \
-  DEVMAT_KERNEL(softmax_##name, kOperationThreads, SoftmaxLaunch, launch) { \
-    DEVMAT_SHARED(shared, Exponentials<T>[kOperationThreads]);              \
-    softmax_rows<T>(launch, shared);                                        \
-  }
-DEVMAT_FLOAT_WORK_TYPES(DEVMAT_X)
+#define DEVMAT_X(id, T, name, ...) \
+  DEVMAT_RESIDENT_KERNEL(softmax_##name, kMostSoftmaxThreads, 1, SoftmaxLaunch, launch) { softmax_rows<T>(launch); }
+DEVMAT_FLOAT_DTYPES(DEVMAT_X)
 #undef DEVMAT_X
 
 }  // namespace devmat::cuda

@@ -1,8 +1,43 @@
 #pragma once
 
+#include "backend/cuda/kernels/batch.cuh"
 #include "backend/cuda/kernels/groups.cuh"
 
 namespace devmat::cuda {
+
+// Another lane's copy of any plain object.
+template <class State>
+DEVMAT_DEVICE State shuffle_state_xor(const State& state, int mask) {
+  using Word = std::conditional_t<sizeof(State) % 8 == 0, uint64_t, uint32_t>;
+  struct Words {
+    Word values[sizeof(State) / sizeof(Word)];
+  };
+  auto words = bit_cast<Words>(state);
+  DEVMAT_UNROLL
+  for (Word& word : words.values) word = shuffle_xor(word, mask);
+  return bit_cast<State>(words);
+}
+
+// Gives each of `size` neighbouring threads the merge of all their states; the same bits on every run. `size` is a
+// power of 2. The whole warp must call, and above a warp the whole block; `shared` has a place for each warp.
+template <class State, class Merge>
+DEVMAT_DEVICE State merge_neighbours(State own, int size, State* shared, const Merge& merge) {
+  const auto merge_lanes = [&](int lanes) {
+    DEVMAT_NO_UNROLL
+    for (int mask = lanes / 2; mask > 0; mask /= 2) merge(own, shuffle_state_xor(own, mask));
+  };
+  merge_lanes(size < kWarpSize ? size : kWarpSize);
+  if (size <= kWarpSize) return own;
+  const int warps = size / kWarpSize;
+  const int warp = static_cast<int>(threadIdx.x) / kWarpSize;
+  const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
+  if (lane == 0) shared[warp] = own;
+  block_barrier();
+  own = shared[(warp & -warps) + (lane & (warps - 1))];
+  block_barrier();
+  merge_lanes(warps);
+  return own;
+}
 
 // A thread's part in one round of a block's work.
 struct Member {
@@ -29,9 +64,9 @@ struct Member {
   // Gives every member the merge of all their states. The whole block must call.
   template <class State, class Merge>
   DEVMAT_DEVICE State merge_team(const Teams& teams, State own, State* shared, const Merge& merge) const {
-    if (teams.size == 1) return own;
+    if (!teams.across || teams.size == 1) return merge_neighbours(own, teams.size, shared, merge);
     const int thread = static_cast<int>(threadIdx.x);
-    const int apart = teams.across ? teams.per_block() : 1;
+    const int apart = teams.per_block();
     shared[thread] = own;
     block_barrier();
     for (int half = teams.size / 2; half > 0; half /= 2) {

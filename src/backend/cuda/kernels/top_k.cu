@@ -14,16 +14,13 @@ struct Shortlist {
   int32_t count;
 };
 
-// Every real candidate precedes it.
-DEVMAT_DEVICE Candidate no_candidate() { return {0, INT64_MAX}; }
-
 // A bitonic sort by the whole block.
 DEVMAT_DEVICE void sort_candidates(Candidate* candidates, int count) {
   const int thread = static_cast<int>(threadIdx.x);
   const int threads = static_cast<int>(blockDim.x);
   int padded = 1;
   while (padded < count) padded *= 2;
-  for (int i = count + thread; i < padded; i += threads) candidates[i] = no_candidate();
+  for (int i = count + thread; i < padded; i += threads) candidates[i] = Candidate::none();
   block_barrier();
   for (int run = 2; run <= padded; run *= 2) {
     for (int apart = run / 2; apart > 0; apart /= 2) {
@@ -72,7 +69,7 @@ DEVMAT_DEVICE int64_t count_preceding(const Candidate* run, int64_t size, const 
 }  // namespace
 
 // After a first sort, only what beats the last kept candidate joins the list, so later sorts are rare and short.
-DEVMAT_KERNEL(top_k_select, kOperationThreads, SelectLaunch, launch) {
+DEVMAT_RESIDENT_KERNEL(top_k_select, kOperationThreads, 4, SelectLaunch, launch) {
   DEVMAT_SHARED(list, Shortlist);
   const int thread = static_cast<int>(threadIdx.x);
   const int threads = static_cast<int>(blockDim.x);
@@ -83,7 +80,7 @@ DEVMAT_KERNEL(top_k_select, kOperationThreads, SelectLaunch, launch) {
     const int64_t end = (part + 1) * launch.span < launch.length ? (part + 1) * launch.span : launch.length;
     int64_t at[3];
     launch.top.rows.locate(row, at);
-    Candidate bar = no_candidate();
+    Candidate bar = Candidate::none();
     int held = 0;
     if (thread == 0) list.count = 0;
     block_barrier();

@@ -1,44 +1,83 @@
-#include "backend/cuda/kernels/grid.cuh"
+#include "backend/cuda/kernels/teams.cuh"
 #include "backend/cuda/kernels/training.hpp"
 #include "core/training.hpp"
 
 namespace devmat::cuda {
 namespace {
 
-// The Team of core/layers.hpp. Each lane combines the same pairs, so all get the same bits, on every run.
-struct WarpTeam {
-  int lane = static_cast<int>(threadIdx.x) % kWarpSize;
+// The Team of core/layers.hpp. Each thread combines the same pairs, so all get the same bits, on every run.
+template <class Value>
+class RowTeam {
+ public:
+  DEVMAT_DEVICE RowTeam(const RowTeams& teams, int64_t row, int part, Value* shared)
+      : teams_(teams),
+        shares_(teams.shares + row * kMostRowReductions * teams.parts),
+        shared_(shared),
+        part_(part),
+        rank_(static_cast<int>(threadIdx.x) & (teams.size - 1)) {}
 
-  DEVMAT_DEVICE bool leads() const { return lane == 0; }
+  DEVMAT_DEVICE bool leads() const { return teams_.last && part_ == 0 && rank_ == 0; }
 
   template <class F>
   DEVMAT_DEVICE void each(int64_t count, const F& f) const {
-    for (int64_t i = lane; i < count; i += kWarpSize) f(i);
+    if (!teams_.last) return;
+    DEVMAT_NO_UNROLL
+    for (int64_t i = first(); i < count; i += step()) f(i);
   }
 
   template <class F>
-  DEVMAT_DEVICE auto sum(int64_t count, const F& f) const {
-    decltype(f(0)) total = 0;
-    each(count, [&](int64_t i) { total += f(i); });
-    for (int mask = kWarpSize / 2; mask > 0; mask /= 2) total += shuffle_xor(total, mask);
-    return total;
+  DEVMAT_DEVICE Value sum(int64_t count, const F& f) const {
+    return reduce(count, f, 0, [](Value& into, Value other) { into += other; });
   }
 
   template <class F>
-  DEVMAT_DEVICE auto max(int64_t count, const F& f) const {
-    auto largest = f(0);
-    const auto take = [&](auto value) { largest = largest < value ? value : largest; };
-    each(count, [&](int64_t i) { take(f(i)); });
-    for (int mask = kWarpSize / 2; mask > 0; mask /= 2) take(shuffle_xor(largest, mask));
-    return largest;
+  DEVMAT_DEVICE Value max(int64_t count, const F& f) const {
+    return reduce(count, f, -Value(INFINITY), [](Value& into, Value other) { into = into < other ? other : into; });
   }
+
+ private:
+  DEVMAT_DEVICE int first() const { return part_ * teams_.size + rank_; }
+  DEVMAT_DEVICE int step() const { return teams_.parts * teams_.size; }
+
+  template <class F, class Merge>
+  DEVMAT_DEVICE Value reduce(int64_t count, const F& f, Value neutral, const Merge& merge) const {
+    const int number = reductions_++;
+    const bool split = teams_.parts > 1;
+    if (split && number > teams_.phase) return neutral;
+    Value result = neutral;
+    if (split && number < teams_.phase) {
+      DEVMAT_NO_UNROLL
+      for (int part = rank_; part < teams_.parts; part += teams_.size) {
+        merge(result, static_cast<Value>(shares_[number * teams_.parts + part]));
+      }
+    } else {
+      DEVMAT_UNROLL_BY_4
+      for (int64_t i = first(); i < count; i += step()) merge(result, f(i));
+    }
+    result = merge_neighbours(result, teams_.size, shared_, merge);
+    if (split && number == teams_.phase && rank_ == 0) shares_[number * teams_.parts + part_] = result;
+    return result;
+  }
+
+  const RowTeams& teams_;
+  double* shares_;
+  Value* shared_;
+  int part_;
+  int rank_;
+  mutable int reductions_ = 0;
 };
 
 template <class T, class RowCommand>
-DEVMAT_DEVICE void run_rows_in_warps(const RowCommand& command) {
-  static_assert(kTrainingRowsPerBlock * kWarpSize == kTrainingThreads);
-  for (int64_t row = thread_index() / kWarpSize; row < command.rows; row += thread_count() / kWarpSize) {
-    command.template run<T>(row, WarpTeam{});
+DEVMAT_DEVICE void run_rows(const RowLaunch<RowCommand>& launch) {
+  DEVMAT_SHARED(shared, Compute<T>[kTrainingThreads / kWarpSize]);
+  const RowTeams& teams = launch.teams;
+  const int per_block = kTrainingThreads / teams.size;
+  const int64_t shares = launch.command.rows * teams.parts;
+  for (int64_t share = int64_t{blockIdx.x} * per_block + threadIdx.x / teams.size; share < shares;
+       share += gridDim.x * per_block) {
+    const int64_t row = teams.parts == 1 ? share : share / teams.parts;
+    const auto part = static_cast<int>(share - row * teams.parts);
+    launch.command.template run<T>(row, RowTeam<Compute<T>>(teams, row, part, shared));
   }
 }
 
@@ -52,19 +91,19 @@ DEVMAT_KERNEL(chain_rule, kTrainingThreads, Chain, chain) {
   });
 }
 
-DEVMAT_KERNEL(layer_norm, kTrainingThreads, LayerNorm, command) {
-  visit_float_dtype(command.dtype, [&](auto item) { run_rows_in_warps<decltype(item)>(command); });
+DEVMAT_KERNEL(layer_norm, kTrainingThreads, RowLaunch<LayerNorm>, launch) {
+  visit_float_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
-DEVMAT_KERNEL(layer_norm_backward, kTrainingThreads, LayerNormBackward, command) {
-  visit_training_dtype(command.dtype, [&](auto item) { run_rows_in_warps<decltype(item)>(command); });
+DEVMAT_KERNEL(layer_norm_backward, kTrainingThreads, RowLaunch<LayerNormBackward>, launch) {
+  visit_training_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
-DEVMAT_KERNEL(loss_rows, kTrainingThreads, Loss, loss) {
-  visit_training_dtype(loss.dtype, [&](auto item) { run_rows_in_warps<decltype(item)>(loss); });
+DEVMAT_RESIDENT_KERNEL(loss_rows, kTrainingThreads, 2, RowLaunch<Loss>, launch) {
+  visit_training_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
-DEVMAT_KERNEL(update_parameter, kTrainingThreads, Update, update) {
+DEVMAT_RESIDENT_KERNEL(update_parameter, kTrainingThreads, 3, Update, update) {
   visit_training_dtype(update.dtype,
                        [&](auto item) { update.run<decltype(item)>(thread_index(), update.size, thread_count()); });
 }

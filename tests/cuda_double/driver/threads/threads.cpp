@@ -195,6 +195,16 @@ uint64_t exchange_in_warp(uint64_t value, unsigned source_lane) {
   return engine.threads[engine.warp_start + source_lane % kWarp].values[parity];
 }
 
+uint32_t vote_in_warp(bool vote) {
+  const unsigned parity = engine.threads[engine.running].shuffles % 2;
+  exchange_in_warp(vote ? 1 : 0, 0);
+  uint32_t votes = 0;
+  for (unsigned i = 0; i < kWarp; ++i) {
+    votes |= static_cast<uint32_t>(engine.threads[engine.warp_start + i].values[parity]) << i;
+  }
+  return votes;
+}
+
 unsigned lane() { return engine.running % kWarp; }
 
 void claim_shared_memory(void* memory, size_t size) {

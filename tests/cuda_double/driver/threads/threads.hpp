@@ -43,6 +43,7 @@ const char* run_grid(const Kernel& kernel, Dim3 grid, Dim3 block, const void* ar
 // For the running thread. `site` tells one call in the source from another.
 void wait_at_barrier(int site);
 uint64_t exchange_in_warp(uint64_t value, unsigned source_lane);
+uint32_t vote_in_warp(bool vote);
 unsigned lane();
 void claim_shared_memory(void* memory, size_t size);
 
