@@ -1,4 +1,4 @@
-#include "core/allocator.hpp"
+#include "core/memory/allocator.hpp"
 #include "handles.hpp"
 #include "runtime/properties.hpp"
 #include "runtime/registry.hpp"

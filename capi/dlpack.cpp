@@ -1,4 +1,4 @@
-#include "io/dlpack.hpp"
+#include "io/dlpack/dlpack.hpp"
 
 #include "handles.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 #include "guard.hpp"
 

@@ -1,7 +1,7 @@
 #include "model.hpp"
 
 #include "named.hpp"
-#include "nn/calls.hpp"
+#include "nn/model_api.hpp"
 #include "operations.hpp"
 #include "structs.hpp"
 

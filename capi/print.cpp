@@ -1,4 +1,4 @@
-#include "io/print.hpp"
+#include "io/print/print.hpp"
 
 #include "handles.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/graph.hpp"
+#include "core/streams/graph.hpp"
 #include "handles.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/streams.hpp"

@@ -1,4 +1,4 @@
-#include "core/borrowed_buffer.hpp"
+#include "core/memory/borrowed_buffer.hpp"
 #include "handles.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"

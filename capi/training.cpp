@@ -1,5 +1,5 @@
 #include "model.hpp"
-#include "nn/calls.hpp"
+#include "nn/model_api.hpp"
 #include "operations.hpp"
 #include "structs.hpp"
 

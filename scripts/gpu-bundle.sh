@@ -11,7 +11,7 @@ most_bytes=48000000
 images=${DEVMAT_FASHION_MNIST:-/usr/share/datasets/fashion-mnist}/t10k-images-idx3-ubyte.gz
 
 [ -f "$images" ] || fail "there is no $images. Install dataset-fashion-mnist, or name its folder in DEVMAT_FASHION_MNIST."
-[ -f "$build/tests/gpu_bundle/all.cu" ] || fail "the bundle needs Linux and a CUDA compiler"
+[ -f "$build/tests/packaging/gpu_bundle/all.cu" ] || fail "the bundle needs Linux and a CUDA compiler"
 cmake --build "$build" --parallel "$(nproc)" --target gpu_bundle
 
 # The programs find the library by a relative path, so the folders are as in the build.
@@ -19,7 +19,7 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,python/devmat/bin,bench,data,tests,bindings/python/tests}
 cp "$build"/bin/{devmat,main_job,one_rank_group,bench_gpu,example_own_kernel} \
   "$build"/bin/{conformance,cuda,dist,process,reliability}_test "$bundle/bin"
-cp "$build/tests/gpu_bundle/libdevmat.so.1" "$bundle/lib"
+cp "$build/tests/packaging/gpu_bundle/libdevmat.so.1" "$bundle/lib"
 cp -r "$build/cuda_double" "$bundle"
 cp "$build"/python/devmat/_core.*.so bindings/python/devmat/{*.py,*.pyi,py.typed} "$bundle/python/devmat"
 ln -s ../../../bin/devmat "$bundle/python/devmat/bin"
@@ -29,7 +29,7 @@ cp -r tests/data "$bundle/tests"
 cp -r bindings/python/tests "$bundle/bindings/python"
 find "$bundle" -name __pycache__ -prune -exec rm -r {} +
 cp bench/experiments/log_beside_pytorch.py "$bundle/bench"
-cp tests/gpu_bundle/{run,steps.sh} pyproject.toml LICENSE "$bundle"
+cp tests/packaging/gpu_bundle/{run,steps.sh} pyproject.toml LICENSE "$bundle"
 gzip -dc "$images" >"$bundle/data/fashion-mnist-images-idx3-ubyte"
 licence=/usr/share/doc/dataset-fashion-mnist/copyright
 [ ! -f $licence ] || cp $licence "$bundle/data/fashion-mnist-copyright"

@@ -24,8 +24,8 @@ build_wheel "$build" dist --no-build-isolation "-Ccmake.define.CUDAToolkit_ROOT=
 expect "$(grep CUDAToolkit_NVCC_EXECUTABLE: "$build/CMakeCache.txt")" "=$cuda/"
 cmake -S . -B "$build" -DDEVMAT_BUILD_PYTHON=OFF >/dev/null
 cmake --build "$build" --parallel "$(nproc)" >/dev/null
-tests/install/archives.sh "$build" dist "$double"
-tests/install/wheel.sh "$DEVMAT_PYTHON" "$root"/dist/*.whl "$double"
+tests/packaging/install/archives.sh "$build" dist "$double"
+tests/packaging/install/wheel.sh "$DEVMAT_PYTHON" "$root"/dist/*.whl "$double"
 
 enter_scratch_folder
 tar -xf "$root"/dist/*.tar.gz --one-top-level=archive --strip-components=1

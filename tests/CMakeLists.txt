@@ -30,8 +30,9 @@ function(devmat_test_on_each_machine name program)
   endif()
 endfunction()
 
-# Each folder with a CMakeLists.txt is a suite.
-devmat_glob(suites */CMakeLists.txt)
+# Each folder with a CMakeLists.txt is a suite. In this order, the double comes before most of the suites that need it.
+devmat_glob(suites */CMakeLists.txt */*/CMakeLists.txt)
+list(SORT suites)
 foreach(suite ${suites})
   get_filename_component(folder "${suite}" DIRECTORY)
   add_subdirectory("${folder}")

@@ -7,11 +7,11 @@
 #include <variant>
 #include <vector>
 
-#include "core/alarm.hpp"
-#include "core/command.hpp"
+#include "core/commands/command.hpp"
 #include "core/counters.hpp"
 #include "core/device.hpp"
 #include "core/ref.hpp"
+#include "core/streams/alarm.hpp"
 
 namespace devmat {
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 namespace devmat {

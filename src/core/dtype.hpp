@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/half.hpp"
+#include "core/math/half.hpp"
 
 // X(enumerator, C++ type, name, ABI suffix, ABI value). Kernels include this file, so it stays free of heavy headers.
 #define DEVMAT_FLOAT_DTYPES(X)              \

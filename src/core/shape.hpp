@@ -4,8 +4,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "core/commands/loop.hpp"
 #include "core/dtype.hpp"
-#include "core/loop.hpp"
 
 namespace devmat {
 

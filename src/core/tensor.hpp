@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "core/buffer.hpp"
+#include "core/memory/buffer.hpp"
 #include "core/shape.hpp"
 
 namespace devmat {

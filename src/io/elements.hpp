@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "io/contents.hpp"
 #include "io/source.hpp"
 

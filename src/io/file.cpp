@@ -6,10 +6,10 @@
 #include "io/file_errors.hpp"
 #include "io/identify.hpp"
 #include "io/names.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
+#include "io/npy/npy.hpp"
+#include "io/npy/npz.hpp"
 #include "io/reader.hpp"
-#include "io/safetensors.hpp"
+#include "io/safetensors/safetensors.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::io {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "io/contents.hpp"
 #include "io/source.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/bytes.hpp"
-#include "io/npy.hpp"
-#include "io/zip.hpp"
+#include "io/npy/npy.hpp"
+#include "io/zip/zip.hpp"
 
 namespace devmat::io {
 namespace {

@@ -5,9 +5,9 @@
 #include "io/elements.hpp"
 #include "io/file_errors.hpp"
 #include "io/names.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
-#include "io/safetensors.hpp"
+#include "io/npy/npy.hpp"
+#include "io/npy/npz.hpp"
+#include "io/safetensors/safetensors.hpp"
 #include "io/text.hpp"
 #include "runtime/streams.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "io/contents.hpp"
 
 // Saves wait for their tensors, and are atomic.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "nn/batches.hpp"
 
 namespace devmat::nn {

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "nn/agreement.hpp"
 #include "nn/gradients.hpp"
 #include "nn/placement.hpp"
+#include "nn/rank_consistency.hpp"
 #include "nn/seeds.hpp"
 #include "nn/trainer.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 // X(enumerator, name, ABI suffix, ABI value).

@@ -13,18 +13,19 @@ namespace {
 struct Curve {
   LayerKind kind;
   UnaryOp op;
-  Slope slope;
+  Derivative derivative;
   bool keeps_output;
   Activation activation;
   const char* arguments;
 };
 
 constexpr Curve kCurves[] = {
-    {LayerKind::kRelu, UnaryOp::kRelu, Slope::kRelu, true, Activation::kRelu, ""},
-    {LayerKind::kGelu, UnaryOp::kGelu, Slope::kGelu, false, Activation::kGelu, ""},
-    {LayerKind::kGeluTanh, UnaryOp::kGeluTanh, Slope::kGeluTanh, false, Activation::kGeluTanh, "approximate='tanh'"},
-    {LayerKind::kTanh, UnaryOp::kTanh, Slope::kTanh, true, Activation::kNone, ""},
-    {LayerKind::kSigmoid, UnaryOp::kSigmoid, Slope::kSigmoid, true, Activation::kNone, ""},
+    {LayerKind::kRelu, UnaryOp::kRelu, Derivative::kRelu, true, Activation::kRelu, ""},
+    {LayerKind::kGelu, UnaryOp::kGelu, Derivative::kGelu, false, Activation::kGelu, ""},
+    {LayerKind::kGeluTanh, UnaryOp::kGeluTanh, Derivative::kGeluTanh, false, Activation::kGeluTanh,
+     "approximate='tanh'"},
+    {LayerKind::kTanh, UnaryOp::kTanh, Derivative::kTanh, true, Activation::kNone, ""},
+    {LayerKind::kSigmoid, UnaryOp::kSigmoid, Derivative::kSigmoid, true, Activation::kNone, ""},
 };
 
 class Elementwise final : public Layer {
@@ -42,7 +43,7 @@ class Elementwise final : public Layer {
 
   std::optional<Tensor> backward(const Tensor& upstream, const std::optional<Tensor>& kept, const LayerState&,
                                  const Backward& pass) const override {
-    return ops::chain(curve_.slope, upstream, *kept, 0, pass.stream);
+    return ops::activation_backward(curve_.derivative, upstream, *kept, 0, pass.stream);
   }
 
  private:
@@ -60,12 +61,12 @@ class Dropout final : public Layer {
     const int64_t row_size = x.ndim() > 0 ? x.size() / x.shape()[0] : 1;
     const ops::Draw draw{pass.training->seed, static_cast<uint64_t>(pass.training->first_row * row_size)};
     kept = ops::uniform(0, 1, draw, x.shape(), x.dtype(), x.device(), &pass.stream);
-    return ops::chain(Slope::kDropout, x, *kept, probability_, pass.stream);
+    return ops::activation_backward(Derivative::kDropout, x, *kept, probability_, pass.stream);
   }
 
   std::optional<Tensor> backward(const Tensor& upstream, const std::optional<Tensor>& kept, const LayerState&,
                                  const Backward& pass) const override {
-    return kept ? ops::chain(Slope::kDropout, upstream, *kept, probability_, pass.stream) : upstream;
+    return kept ? ops::activation_backward(Derivative::kDropout, upstream, *kept, probability_, pass.stream) : upstream;
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "ops/copy.hpp"
 
-#include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
+#include "core/memory/borrowed_buffer.hpp"
 #include "core/scalar.hpp"
 #include "ops/checks.hpp"
 #include "ops/create.hpp"

@@ -1,8 +1,8 @@
 #include "ops/create.hpp"
 
-#include "core/allocator.hpp"
-#include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
+#include "core/memory/allocator.hpp"
+#include "core/memory/borrowed_buffer.hpp"
 #include "core/scalar.hpp"
 #include "ops/checks.hpp"
 #include "runtime/registry.hpp"

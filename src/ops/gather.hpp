@@ -1,12 +1,9 @@
 #pragma once
 
-#include <span>
-
 #include "ops/results.hpp"
 
 namespace devmat::ops {
 
-Tensor concatenate(std::span<const Tensor* const> tensors, int64_t axis, Stream* stream, const Tensor* into = nullptr);
 Tensor gather_rows(const Tensor& tensor, const Tensor& indices, Stream* stream, const Tensor* into = nullptr);
 
 }  // namespace devmat::ops

@@ -39,13 +39,14 @@ void require_trainable(DType dtype, const char* name) {
        name, dtype);
 }
 
-Tensor chain(Slope slope, const Tensor& upstream, const Tensor& kept, double probability, Stream& stream) {
+Tensor activation_backward(Derivative derivative, const Tensor& upstream, const Tensor& kept, double probability,
+                           Stream& stream) {
   require_gradient_of(kept, upstream);
   const Tensor g = contiguous(upstream, &stream);
   const Tensor at = contiguous(kept, &stream);
   Tensor result = empty(g.shape(), g.dtype(), stream);
   if (result.size() == 0) return result;
-  stream.submit(Chain{result.data(), g.data(), at.data(), g.size(), g.dtype(), slope, probability},
+  stream.submit(ActivationBackward{result.data(), g.data(), at.data(), g.size(), g.dtype(), derivative, probability},
                 {result.write(), g.read(), at.read()});
   return result;
 }

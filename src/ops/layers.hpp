@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 // The fused work of layers. Inputs may have any layout; results are row-major.
@@ -9,8 +9,9 @@ namespace devmat::ops {
 // Refuses a dtype that gradients and optimiser states would lose too much in.
 void require_trainable(DType dtype, const char* name);
 
-// `upstream` times the slope at `kept` (core/layers.hpp). `probability` is Dropout's.
-Tensor chain(Slope slope, const Tensor& upstream, const Tensor& kept, double probability, Stream& stream);
+// `upstream` times the derivative at `kept` (core/commands/layer_norm.hpp). `probability` is Dropout's.
+Tensor activation_backward(Derivative derivative, const Tensor& upstream, const Tensor& kept, double probability,
+                           Stream& stream);
 
 // Over the last dimension. The bias may be null.
 Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor* bias, double epsilon, Stream& stream);

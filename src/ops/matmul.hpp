@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/activation.hpp"
-#include "core/stream.hpp"
+#include "core/math/activation.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 namespace devmat::ops {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/partial.hpp"
+#include "core/math/accumulator.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"

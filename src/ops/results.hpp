@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 // An operation that takes `into` writes to that tensor and returns it, or makes a row-major one if it is null.

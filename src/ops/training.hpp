@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
 
 // Losses and optimiser steps.

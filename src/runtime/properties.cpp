@@ -1,8 +1,8 @@
 #include "runtime/properties.hpp"
 
-#include "core/allocator.hpp"
-#include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
+#include "core/memory/allocator.hpp"
+#include "core/memory/borrowed_buffer.hpp"
 #include "runtime/registry.hpp"
 
 namespace devmat::runtime {

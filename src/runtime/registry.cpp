@@ -5,8 +5,8 @@
 
 #include "backend/cpu/backend.hpp"
 #include "backend/cpu/thread_pool.hpp"
-#include "core/allocator.hpp"
 #include "core/error.hpp"
+#include "core/memory/allocator.hpp"
 #include "os/float_mode.hpp"
 
 #ifdef DEVMAT_WITH_CUDA

@@ -1,9 +1,9 @@
 #include "runtime/streams.hpp"
 
-#include "core/borrowed_buffer.hpp"
 #include "core/error.hpp"
-#include "core/fault_log.hpp"
-#include "core/graph.hpp"
+#include "core/memory/borrowed_buffer.hpp"
+#include "core/streams/fault_log.hpp"
+#include "core/streams/graph.hpp"
 #include "runtime/registry.hpp"
 
 namespace devmat::runtime {

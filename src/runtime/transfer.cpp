@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/allocator.hpp"
+#include "core/memory/allocator.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/streams.hpp"
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "../../cli/bench/workloads.hpp"
-#include "cuda_double/control.hpp"
+#include "backends/cuda_double/control.hpp"
 #include "support/support.hpp"
 
 namespace devmat::test {

@@ -6,7 +6,7 @@
 #include "support/files.hpp"
 #include "support/support.hpp"
 
-// Sound files. tests/cli exchanges files with NumPy and the safetensors package themselves.
+// Sound files. tests/clients/cli exchanges files with NumPy and the safetensors package themselves.
 namespace devmat::test {
 namespace {
 

@@ -2,7 +2,8 @@
 
 #include "support/support.hpp"
 
-// The expected texts are NumPy 2.3's, with "tensor" for "array". tests/cli compares many more with NumPy itself.
+// The expected texts are NumPy 2.3's, with "tensor" for "array". tests/clients/cli compares many more with NumPy
+// itself.
 namespace devmat::test {
 namespace {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <set>
 
-#include "cuda_double/control.hpp"
+#include "backends/cuda_double/control.hpp"
 #include "support/files.hpp"
 #include "support/support.hpp"
 

@@ -2,7 +2,7 @@
 #include <optional>
 #include <thread>
 
-#include "cuda_double/control.hpp"
+#include "backends/cuda_double/control.hpp"
 #include "dist/processes.hpp"
 
 namespace devmat::test {

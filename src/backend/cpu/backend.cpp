@@ -5,8 +5,8 @@
 #include "backend/cpu/isa.hpp"
 #include "backend/cpu/stream.hpp"
 #include "backend/cpu/thread_pool.hpp"
-#include "core/allocator.hpp"
 #include "core/error.hpp"
+#include "core/memory/allocator.hpp"
 #include "os/host_memory.hpp"
 
 namespace devmat::cpu {

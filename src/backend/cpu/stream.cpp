@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "backend/cpu/execute.hpp"
-#include "core/graph.hpp"
+#include "backend/cpu/ops/execute.hpp"
+#include "core/streams/graph.hpp"
 
 namespace devmat::cpu {
 namespace {

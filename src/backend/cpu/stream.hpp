@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 
 namespace devmat::cpu {
 

@@ -1,8 +1,8 @@
 #include "backend/cuda/card.hpp"
 
-#include "backend/cuda/cublas.hpp"
-#include "backend/cuda/execute.hpp"
+#include "backend/cuda/blas/cublas.hpp"
 #include "backend/cuda/kernels/fatbin.hpp"
+#include "backend/cuda/ops/execute.hpp"
 #include "backend/cuda/stream.hpp"
 #include "core/error.hpp"
 
@@ -73,7 +73,7 @@ void Card::check_pointer(const void* data) {
 void Card::block() {
   default_stream();
   const ContextScope scope(context_);
-  const Turn turn = context_.take_turn(Turn::kWait);
+  const CaptureGate gate = context_.enter_gate(CaptureGate::kWait);
   context_.check(driver().cuCtxSynchronize(), "cuCtxSynchronize");
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "backend/cuda/context.hpp"
+#include "backend/cuda/driver/context.hpp"
 #include "backend/cuda/event.hpp"
-#include "backend/cuda/loans.hpp"
 #include "backend/cuda/memory.hpp"
 #include "backend/cuda/peer_waits.hpp"
+#include "backend/cuda/resource_pool.hpp"
 
 struct cublasContext;
 
@@ -26,7 +26,7 @@ class Card final : public Backend {
 
   Context& context() noexcept { return context_; }
   EventPool& events() noexcept { return events_; }
-  Loans<BlasHandles>& blas_handles() noexcept { return blas_handles_; }
+  ResourcePool<BlasHandles>& blas_handles() noexcept { return blas_handles_; }
   PeerWaits& peer_waits() noexcept { return peer_waits_; }
   const Cublas& cublas();
   int64_t multiprocessors() { return context_.info().multiprocessors; }
@@ -57,7 +57,7 @@ class Card final : public Backend {
   DeviceAllocator allocator_{context_};
   PinnedAllocator pinned_allocator_{context_};
   EventPool events_;
-  Loans<BlasHandles> blas_handles_;
+  ResourcePool<BlasHandles> blas_handles_;
   PeerWaits peer_waits_{*this};
   os::Lazy<Stream> default_stream_;
   std::atomic<bool> start_failed_{false};

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "backend/cuda/context.hpp"
-#include "core/event.hpp"
+#include "backend/cuda/driver/context.hpp"
+#include "core/streams/event.hpp"
 
 namespace devmat::cuda {
 

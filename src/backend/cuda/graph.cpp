@@ -1,6 +1,6 @@
 #include "backend/cuda/graph.hpp"
 
-#include "backend/cuda/cublas.hpp"
+#include "backend/cuda/blas/cublas.hpp"
 #include "backend/cuda/stream.hpp"
 
 namespace devmat::cuda {
@@ -23,7 +23,7 @@ class CudaGraph final : public Graph {
     if (std::any_of(commands.begin(), commands.end(), is_product) && card_.cublas().problem.empty()) {
       home->prepare_blas();
     }
-    const Turn turn = context.take_turn(Turn::kCapture);
+    const CaptureGate gate = context.enter_gate(CaptureGate::kCapture);
     // Thread-local, so that other threads' CUDA calls go on as usual.
     DEVMAT_CU(context, cuStreamBeginCapture_v2, home->handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
     CUgraph graph = nullptr;

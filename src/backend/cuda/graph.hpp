@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cuda/card.hpp"
-#include "core/graph.hpp"
+#include "core/streams/graph.hpp"
 
 namespace devmat::cuda {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/cuda/context.hpp"
-#include "core/allocator.hpp"
+#include "backend/cuda/driver/context.hpp"
+#include "core/memory/allocator.hpp"
 
 namespace devmat::cuda {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/event.hpp"
+#include "core/streams/event.hpp"
 
 namespace devmat::cuda {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "backend/cuda/blas/cublas.hpp"
 #include "backend/cuda/card.hpp"
-#include "backend/cuda/count.hpp"
-#include "backend/cuda/cublas.hpp"
-#include "backend/cuda/nccl.hpp"
-#include "backend/cuda/nvml.hpp"
-#include "backend/cuda/results.hpp"
+#include "backend/cuda/driver/count.hpp"
+#include "backend/cuda/driver/nvml.hpp"
+#include "backend/cuda/driver/results.hpp"
+#include "backend/cuda/nccl/nccl.hpp"
 #include "core/error.hpp"
 
 namespace devmat::cuda {

@@ -1,6 +1,6 @@
+#include "backend/cuda/blas/cublas.hpp"
 #include "backend/cuda/card.hpp"
-#include "backend/cuda/cublas.hpp"
-#include "backend/cuda/nvml.hpp"
+#include "backend/cuda/driver/nvml.hpp"
 #include "core/error.hpp"
 
 namespace devmat::cuda {

@@ -1,9 +1,9 @@
 #include "backend/cuda/stream.hpp"
 
-#include "backend/cuda/cublas.hpp"
-#include "backend/cuda/execute.hpp"
-#include "backend/cuda/fused_gemm.hpp"
+#include "backend/cuda/blas/cublas.hpp"
+#include "backend/cuda/blas/fused_gemm.hpp"
 #include "backend/cuda/graph.hpp"
+#include "backend/cuda/ops/execute.hpp"
 #include "core/error.hpp"
 
 namespace devmat::cuda {
@@ -44,8 +44,8 @@ Ref<Event> CudaStream::end_of_work() noexcept { return kind() == Kind::kOwn ? re
 void CudaStream::prepare_blas() {
   if (blas_bound_) return;
   if (handles_ == nullptr) {
-    handles_ = &card_.blas_handles().borrow([&](const auto& loan) {
-      if (loan.free_after) queue_wait(*loan.free_after);
+    handles_ = &card_.blas_handles().borrow([&](const auto& entry) {
+      if (entry.free_after) queue_wait(*entry.free_after);
       return true;
     });
   }

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "backend/cuda/card.hpp"
-#include "core/stream.hpp"
+#include "core/streams/stream.hpp"
 
 namespace devmat::cuda {
 
@@ -66,7 +66,7 @@ class CudaStream final : public Stream {
   CUstream handle_;
   const StreamOptions options_;
   Resources resources_;
-  Loans<BlasHandles>::Loan* handles_ = nullptr;
+  ResourcePool<BlasHandles>::Entry* handles_ = nullptr;
   bool blas_bound_ = false;
   std::span<std::byte> bound_workspace_;
 };

@@ -6,7 +6,7 @@
 
 #include <type_traits>
 
-#include "backend/cuda/nccl_api.hpp"
+#include "backend/cuda/nccl/nccl_api.hpp"
 
 namespace {
 

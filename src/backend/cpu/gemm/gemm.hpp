@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "backend/cpu/gemm/product.hpp"
-#include "core/gemm.hpp"
+#include "core/commands/gemm.hpp"
 
 namespace devmat::cpu {
 

@@ -7,8 +7,8 @@
 
 #include "backend/cpu/gemm/prefetcher.hpp"
 #include "backend/cpu/isa.hpp"
-#include "core/activation.hpp"
 #include "core/dtype.hpp"
+#include "core/math/activation.hpp"
 
 namespace devmat::cpu {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/partial.hpp"
+#include "core/math/accumulator.hpp"
+#include "core/math/exponentials.hpp"
 
 // The innermost loops, over `count` neighbouring elements; `count` is positive. An output may be one of the inputs.
 namespace devmat::cpu {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/loop.hpp"
+#include "core/commands/copy.hpp"
+#include "core/commands/fill.hpp"
 
 namespace devmat::cuda {
 

@@ -1,5 +1,5 @@
 #include "backend/cuda/kernels/groups.cuh"
-#include "core/formulas.hpp"
+#include "core/math/formulas.hpp"
 
 namespace devmat::cuda {
 namespace {

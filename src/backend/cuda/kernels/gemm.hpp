@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cuda/kernels/operations.hpp"
-#include "core/gemm.hpp"
+#include "core/commands/gemm.hpp"
 
 namespace devmat::cuda {
 

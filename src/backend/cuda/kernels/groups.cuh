@@ -2,7 +2,7 @@
 
 #include "backend/cuda/kernels/grid.cuh"
 #include "backend/cuda/kernels/operations.hpp"
-#include "core/convert.hpp"
+#include "core/math/convert.hpp"
 
 // These kernels wait for memory, so they switch on the dtype and the operation as they run, and are compiled only for
 // the four Work types.

@@ -1,8 +1,14 @@
 #pragma once
 
-#include "core/fault.hpp"
-#include "core/gather.hpp"
-#include "core/reduce.hpp"
+#include "core/commands/binary.hpp"
+#include "core/commands/cast.hpp"
+#include "core/commands/gather.hpp"
+#include "core/commands/reduce.hpp"
+#include "core/commands/softmax.hpp"
+#include "core/commands/top_k.hpp"
+#include "core/commands/unary.hpp"
+#include "core/commands/where.hpp"
+#include "core/streams/fault.hpp"
 
 // What the kernels of the tensor operations take, where a command alone is not enough.
 namespace devmat::cuda {
@@ -43,8 +49,8 @@ struct Teams {
 struct ReduceLaunch {
   Reduce reduce;
   Teams teams;
-  void* partials;        // row by row, one for each part
-  int32_t merged_parts;  // if not 0, the input is `partials`, with this many for each row
+  void* accumulators;    // row by row, one for each part
+  int32_t merged_parts;  // if not 0, the input is `accumulators`, with this many for each row
 };
 
 struct SoftmaxLaunch {

@@ -1,5 +1,6 @@
 // Everything that a kernel needs from CUDA, besides threadIdx, blockIdx, blockDim, gridDim and <math.h>. Kernels use
-// nothing else, so that replacing this file (tests/cuda_double/prelude.hpp) lets the same source run on the host.
+// nothing else, so that replacing this file (tests/backends/cuda_double/prelude.hpp) lets the same source run on the
+// host.
 //
 // All .cu files of this folder are compiled as one, so their names must differ, even in unnamed namespaces.
 #ifndef DEVMAT_KERNEL_PRELUDE

@@ -1,5 +1,5 @@
 #include "backend/cuda/kernels/teams.cuh"
-#include "core/partial.hpp"
+#include "core/math/accumulator.hpp"
 
 namespace devmat::cuda {
 namespace {
@@ -16,28 +16,29 @@ DEVMAT_DEVICE T fold_values(const T (&x)[kSize], int count, T scale = 1) {
 
 // Takes in `count` values, of which number i has the index first + offset(i).
 template <class T, int kSize, class Offset>
-DEVMAT_DEVICE void add_values(ReduceOp op, Partial<T>& partial, const T (&x)[kSize], int count, int64_t first,
+DEVMAT_DEVICE void add_values(ReduceOp op, Accumulator<T>& accumulator, const T (&x)[kSize], int count, int64_t first,
                               const Offset& offset) {
   const T folded = visit_fold(fold_of(op), [&](auto which) { return fold_values<decltype(which)::value>(x, count); });
   const auto find = [&](T extreme) {
     int at = 0;
     DEVMAT_UNROLL
-    for (int i = kSize - 1; i >= 0; --i) at = Partial<T>::matches(x[i], extreme) ? i : at;
+    for (int i = kSize - 1; i >= 0; --i) at = Accumulator<T>::matches(x[i], extreme) ? i : at;
     return offset(at);
   };
-  partial.add(
+  accumulator.add(
       op, folded, first, [&](T scale) { return fold_values<Fold::kSquares>(x, count, scale); }, find);
 }
 
 // Any dtype and any layout, or the parts that an earlier launch has left.
 template <class T>
-DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, int64_t offset, Partial<T>& partial) {
+DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, int64_t offset,
+                              Accumulator<T>& accumulator) {
   const Reduce& reduce = launch.reduce;
   if (launch.merged_parts > 0) {
-    const auto* parts = static_cast<const Partial<T>*>(launch.partials) + member.row * launch.merged_parts;
+    const auto* parts = static_cast<const Accumulator<T>*>(launch.accumulators) + member.row * launch.merged_parts;
     DEVMAT_NO_UNROLL
     for (int part = member.rank; part < launch.merged_parts; part += launch.teams.size) {
-      partial.merge(reduce.op, parts[part]);
+      accumulator.merge(reduce.op, parts[part]);
     }
     return;
   }
@@ -47,13 +48,14 @@ DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, 
     // Integers are averaged as float64, and unsigned ones summed as uint64.
     constexpr Also kAlso = std::is_same_v<T, float> ? Also::kNone : Also::kIntegers;
     const auto x = load_group<T, kAlso>(place, reduce.dtype);
-    add_values(reduce.op, partial, x.values, group.count, group.first, [](int i) { return i; });
+    add_values(reduce.op, accumulator, x.values, group.count, group.first, [](int i) { return i; });
   });
 }
 
 // Floats that lie at one stride.
 template <class Stored, class T>
-DEVMAT_DEVICE void add_batches(const ReduceLaunch& launch, const Member& member, int64_t offset, Partial<T>& partial) {
+DEVMAT_DEVICE void add_batches(const ReduceLaunch& launch, const Member& member, int64_t offset,
+                               Accumulator<T>& accumulator) {
   constexpr int kSize = reduce_batch(sizeof(Stored));
   using Share = Batch<Stored, kSize>;
   const Reduce& reduce = launch.reduce;
@@ -69,32 +71,32 @@ DEVMAT_DEVICE void add_batches(const ReduceLaunch& launch, const Member& member,
     if (!share.has(0)) break;
     T x[kSize];
     share.load(row, stride, neutral, x);
-    add_values(reduce.op, partial, x, kSize, share.first(), [&](int slot) { return share.offset(slot); });
+    add_values(reduce.op, accumulator, x, kSize, share.first(), [&](int slot) { return share.offset(slot); });
   }
 }
 
-// add(launch, member, the row's offset, partial) takes in a thread's share of a row.
+// add(launch, member, the row's offset, accumulator) takes in a thread's share of a row.
 template <class T, class Add>
 DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, const Add& add) {
-  DEVMAT_SHARED(shared, Partial<T>[kOperationThreads]);
+  DEVMAT_SHARED(shared, Accumulator<T>[kOperationThreads]);
   const Reduce& reduce = launch.reduce;
   const Teams& teams = launch.teams;
-  const auto merge = [&](Partial<T>& into, const Partial<T>& other) { into.merge(reduce.op, other); };
+  const auto merge = [&](Accumulator<T>& into, const Accumulator<T>& other) { into.merge(reduce.op, other); };
   const int64_t blocks = teams.blocks();
   for (int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
     const Member member(teams, block);
-    auto partial = Partial<T>::none();
+    auto accumulator = Accumulator<T>::none();
     int64_t at[2] = {};
     if (member.row < teams.rows) {
       reduce.results.locate(member.row, at);
-      add(launch, member, at[0], partial);
+      add(launch, member, at[0], accumulator);
     }
-    partial = member.merge_team(teams, partial, shared, merge);
+    accumulator = member.merge_team(teams, accumulator, shared, merge);
     if (member.row >= teams.rows || member.rank != 0) continue;
     if (teams.parts == 1) {
-      partial.store(reduce, at[1]);
+      accumulator.store(reduce, at[1]);
     } else {
-      static_cast<Partial<T>*>(launch.partials)[member.row * teams.parts + member.part] = partial;
+      static_cast<Accumulator<T>*>(launch.accumulators)[member.row * teams.parts + member.part] = accumulator;
     }
   }
 }

@@ -2,7 +2,8 @@
 #include <Random123/philox.h>
 
 #include "backend/cuda/kernels/groups.cuh"
-#include "core/sequence.hpp"
+#include "core/commands/arange.hpp"
+#include "core/commands/random.hpp"
 
 namespace devmat::cuda {
 

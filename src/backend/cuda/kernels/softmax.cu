@@ -1,5 +1,6 @@
 #include "backend/cuda/kernels/teams.cuh"
-#include "core/partial.hpp"
+#include "core/math/accumulator.hpp"
+#include "core/math/exponentials.hpp"
 
 namespace devmat::cuda {
 namespace {

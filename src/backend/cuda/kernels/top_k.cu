@@ -1,5 +1,5 @@
 #include "backend/cuda/kernels/groups.cuh"
-#include "core/rank.hpp"
+#include "core/commands/top_k.hpp"
 
 namespace devmat::cuda {
 namespace {

@@ -1,8 +1,8 @@
 // The best few of a span, by one warp that keeps them in its lanes and sorts nothing.
 #include "backend/cuda/kernels/batch.cuh"
 #include "backend/cuda/kernels/operations.hpp"
-#include "core/convert.hpp"
-#include "core/rank.hpp"
+#include "core/commands/top_k.hpp"
+#include "core/math/convert.hpp"
 
 namespace devmat::cuda {
 namespace {

@@ -1,11 +1,15 @@
 #include "backend/cuda/kernels/teams.cuh"
 #include "backend/cuda/kernels/training.hpp"
-#include "core/training.hpp"
+#include "core/commands/activation_backward.hpp"
+#include "core/commands/layer_norm.hpp"
+#include "core/commands/loss.hpp"
+#include "core/commands/update.hpp"
 
 namespace devmat::cuda {
 namespace {
 
-// The Team of core/layers.hpp. Each thread combines the same pairs, so all get the same bits, on every run.
+// The Team of core/commands/layer_norm.hpp. Each thread combines the same pairs, so all get the same bits, on every
+// run.
 template <class Value>
 class RowTeam {
  public:
@@ -83,11 +87,12 @@ DEVMAT_DEVICE void run_rows(const RowLaunch<RowCommand>& launch) {
 
 }  // namespace
 
-DEVMAT_KERNEL(chain_rule, kTrainingThreads, Chain, chain) {
-  visit_training_dtype(chain.dtype, [&](auto item) {
+DEVMAT_KERNEL(activation_backward, kTrainingThreads, ActivationBackward, step) {
+  visit_training_dtype(step.dtype, [&](auto item) {
     using T = decltype(item);
-    visit_op(chain.slope,
-             [&](auto slope) { chain.run<decltype(slope)::value, T>(thread_index(), chain.size, thread_count()); });
+    visit_op(step.derivative, [&](auto derivative) {
+      step.run<decltype(derivative)::value, T>(thread_index(), step.size, thread_count());
+    });
   });
 }
 

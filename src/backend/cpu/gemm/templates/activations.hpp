@@ -2,7 +2,7 @@
 
 #include "backend/cpu/gemm/templates/vectors.hpp"
 
-// core/activation.hpp for vectors of floats, where the C library would take them one at a time.
+// core/math/activation.hpp for vectors of floats, where the C library would take them one at a time.
 namespace devmat::cpu {
 namespace {
 

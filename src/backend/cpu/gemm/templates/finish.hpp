@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cpu/gemm/templates/activations.hpp"
-#include "backend/cpu/gemm/templates/turn.hpp"
+#include "backend/cpu/gemm/templates/transpose_store.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -30,7 +30,7 @@ class Finisher {
         // The arithmetic is done first, while the vectors are full.
         const Strided sums = f.sums.transposed();
         if (!only_moves(f)) finish_rows({sums, sums, f.bias.transposed(), f.columns, f.rows, f.alpha, 0, f.activation});
-        return Turner<V>::run(f.sums, f.c, f.rows, f.columns);
+        return TransposeStore<V>::run(f.sums, f.c, f.rows, f.columns);
       }
     }
 

@@ -2,10 +2,10 @@
 
 #include "backend/cpu/gemm/templates/dot.hpp"
 #include "backend/cpu/gemm/templates/finish.hpp"
+#include "backend/cpu/gemm/templates/gemv_row.hpp"
 #include "backend/cpu/gemm/templates/outer.hpp"
 #include "backend/cpu/gemm/templates/pack.hpp"
 #include "backend/cpu/gemm/templates/strips.hpp"
-#include "backend/cpu/gemm/templates/sweep.hpp"
 
 namespace devmat::cpu {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/cpu/loops/vector/simd.hpp"
-#include "core/partial.hpp"
+#include "core/math/accumulator.hpp"
 
 namespace devmat::cpu {
 namespace {

@@ -34,7 +34,7 @@ struct Format<double> {
   static constexpr int kLogTerms = 10;
 };
 
-// The Math of core/formulas.hpp for vectors, where the C library would take one element at a time.
+// The Math of core/math/formulas.hpp for vectors, where the C library would take one element at a time.
 template <class T>
 struct VectorMath {
   using V = Vec<T>;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "backend/cpu/gemm/gemm.hpp"
+#include "core/commands/command.hpp"
+
+namespace devmat::cpu {
+
+// One for each kind of Command.
+void execute(const Copy& copy);
+void execute(const Fill& fill);
+void execute(const Transfer& transfer);
+void execute(const Cast& cast);
+void execute(const Unary& unary);
+void execute(const Binary& binary);
+void execute(const Where& where);
+void execute(const Reduce& reduce);
+void execute(const Softmax& softmax);
+void execute(const TopK& top);
+void execute(const Gather& gather);
+void execute(const Arange& arange);
+void execute(const Random& random);
+void execute(const ActivationBackward& step);
+void execute(const LayerNorm& norm);
+void execute(const LayerNormBackward& norm);
+void execute(const Loss& loss);
+void execute(const Update& update);
+inline void execute(const Gemm& product) { product.sparse ? gemm_of_sparse(product) : gemm(product); }
+
+}  // namespace devmat::cpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "backend/cuda/stream.hpp"
+#include "core/commands/command.hpp"
+
+namespace devmat::cuda {
+
+// One for each kind of Command. They only queue work on the stream: they never wait or allocate, because they may be
+// running inside a graph's capture.
+void execute(CudaStream& stream, const Copy& copy);
+void execute(CudaStream& stream, const Fill& fill);
+void execute(CudaStream& stream, const Transfer& transfer);
+void execute(CudaStream& stream, const Gemm& gemm);
+void execute(CudaStream& stream, const Cast& cast);
+void execute(CudaStream& stream, const Unary& unary);
+void execute(CudaStream& stream, const Binary& binary);
+void execute(CudaStream& stream, const Where& where);
+void execute(CudaStream& stream, const Reduce& reduce);
+void execute(CudaStream& stream, const Softmax& softmax);
+void execute(CudaStream& stream, const TopK& top);
+void execute(CudaStream& stream, const Gather& gather);
+void execute(CudaStream& stream, const Arange& arange);
+void execute(CudaStream& stream, const Random& random);
+void execute(CudaStream& stream, const ActivationBackward& step);
+void execute(CudaStream& stream, const LayerNorm& norm);
+void execute(CudaStream& stream, const LayerNormBackward& norm);
+void execute(CudaStream& stream, const Loss& loss);
+void execute(CudaStream& stream, const Update& update);
+
+// Backend::scratch_bytes(), for each kind that needs any.
+template <class Kind>
+size_t scratch_bytes(Card&, const Kind&) {
+  return 0;
+}
+size_t scratch_bytes(Card& card, const Gemm& gemm);
+size_t scratch_bytes(Card& card, const Reduce& reduce);
+size_t scratch_bytes(Card& card, const Softmax& softmax);
+size_t scratch_bytes(Card& card, const TopK& top);
+size_t scratch_bytes(Card& card, const LayerNorm& norm);
+size_t scratch_bytes(Card& card, const LayerNormBackward& norm);
+size_t scratch_bytes(Card& card, const Loss& loss);
+
+bool runs(Card& card, const Gemm& gemm);
+
+}  // namespace devmat::cuda

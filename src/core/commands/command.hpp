@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <variant>
+
+#include "core/commands/activation_backward.hpp"
+#include "core/commands/arange.hpp"
+#include "core/commands/binary.hpp"
+#include "core/commands/cast.hpp"
+#include "core/commands/copy.hpp"
+#include "core/commands/fill.hpp"
+#include "core/commands/gather.hpp"
+#include "core/commands/gemm.hpp"
+#include "core/commands/layer_norm.hpp"
+#include "core/commands/loss.hpp"
+#include "core/commands/random.hpp"
+#include "core/commands/reduce.hpp"
+#include "core/commands/softmax.hpp"
+#include "core/commands/top_k.hpp"
+#include "core/commands/transfer.hpp"
+#include "core/commands/unary.hpp"
+#include "core/commands/update.hpp"
+#include "core/commands/where.hpp"
+
+namespace devmat {
+
+// A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an
+// execute() for each kind, so a new one does not compile until every back end has it.
+using Command = std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather,
+                             Arange, Random, ActivationBackward, LayerNorm, LayerNormBackward, Loss, Update>;
+
+// Whether it takes indices or labels, which only its kernel can check.
+inline bool can_fault(const Command& command) noexcept {
+  const Loss* loss = std::get_if<Loss>(&command);
+  return std::holds_alternative<Gather>(command) || (loss != nullptr && loss->kind == LossKind::kCrossEntropy);
+}
+
+// What a queued command is given besides its operands.
+struct Resources {
+  std::span<std::byte> scratch;  // at least Backend::scratch_bytes(), aligned to 256
+  Fault* fault = nullptr;        // if can_fault()
+};
+
+}  // namespace devmat

@@ -1,0 +1,15 @@
+#include "core/streams/fault.hpp"
+
+#include "core/error.hpp"
+
+namespace devmat {
+
+void report(const Fault& fault) {
+  if (fault.kind == Fault::kLabel) {
+    fail(Status::kIndex, "label {} is outside the {} classes; labels run from 0 to {}", fault.value, fault.limit,
+         fault.limit - 1);
+  }
+  fail(Status::kIndex, "index {} is out of range for gathering from {} rows", fault.value, fault.limit);
+}
+
+}  // namespace devmat

@@ -1,4 +1,0 @@
-// Stands in for NVIDIA's header, with as much of it as the double has.
-#pragma once
-
-#include "../../../src/backend/cuda/cublas_api.hpp"
