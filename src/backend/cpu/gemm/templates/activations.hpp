@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cpu/gemm/templates/vectors.hpp"
+#include "backend/cpu/gemm/templates/exp.hpp"
 
 // core/math/activation.hpp for vectors of floats, where the C library would take them one at a time.
 namespace devmat::cpu {
@@ -15,20 +15,6 @@ DEVMAT_INLINE typename V::Vec polynomial(typename V::Vec x, const float (&coeffi
   return sum;
 }
 
-// e^x for |x| <= 87, as 2^n·e^r with |r| <= ln(2)/2. The polynomial interpolates e^r at the Chebyshev nodes.
-template <class V>
-DEVMAT_INLINE typename V::Vec exponential(typename V::Vec x) {
-  using Vec = typename V::Vec;
-  constexpr float kExp[] = {1.0F, 1.0F, 0.5F, 0.166664154F, 0.0416663528F, 0.00837513278F, 0.00139411164F};
-  constexpr float kRounder = 0x1.8p23F;  // adding it rounds to an integer, and leaves that in the low bits
-  constexpr float kLn2High = 0x1.63p-1F;
-  constexpr auto kLn2Low = static_cast<float>(0.69314718055994531 - 0x1.63p-1);
-  const Vec shifted = V::multiply_add(x, V::splat(1.44269504F), V::splat(kRounder));
-  const Vec n = shifted - kRounder;
-  const Vec r = V::multiply_add(n, V::splat(-kLn2Low), V::multiply_add(n, V::splat(-kLn2High), x));
-  return polynomial<V>(r, kExp) * Vec((typename V::Words(shifted) + 127U) << 23);
-}
-
 // x·Φ(x) = max(x, 0) - u·Φ(-u) with u = |x|, and Φ(-u) = exp(-u²/2)·t·P(t) with t = 1/(1 + 0.3u). P interpolates at the
 // Chebyshev nodes of 0 <= u <= 13.3, with a relative error of 3.3e-7. Past 13 the second term underflows.
 template <class V>
@@ -39,7 +25,7 @@ DEVMAT_INLINE typename V::Vec vector_gelu(typename V::Vec x) {
   const Vec magnitude = Vec(typename V::Words(x) & 0x7FFFFFFFU);
   const Vec u = magnitude < 13.0F ? magnitude : Vec{};
   const Vec t = 1.0F / V::multiply_add(u, V::splat(0.3F), V::splat(1));
-  return (Vec{} > x ? Vec{} : x) - u * t * polynomial<V>(t, kTail) * exponential<V>(u * u * -0.5F);
+  return (Vec{} > x ? Vec{} : x) - u * t * polynomial<V>(t, kTail) * VectorExp<Vec>::exp_in_range(u * u * -0.5F);
 }
 
 template <class V>
@@ -48,7 +34,7 @@ DEVMAT_INLINE typename V::Vec vector_gelu_tanh(typename V::Vec x) {
   const Vec limit = V::splat(87);
   const Vec z = x * V::multiply_add(x * x, V::splat(float(kGeluTanhCubic)), V::splat(float(kGeluTanhLinear)));
   const Vec above = z < -limit ? -limit : z;
-  return z > limit ? Vec{} : x / (1.0F + exponential<V>(above > limit ? limit : above));
+  return z > limit ? Vec{} : x / (1.0F + VectorExp<Vec>::exp_in_range(above > limit ? limit : above));
 }
 
 template <class V>
