@@ -22,7 +22,7 @@ class HostAllocator final : public Allocator {
   void* acquire(size_t bytes) override { return os::allocate_host(bytes); }
   void give_back(void* data) noexcept override { os::free_host(data); }
   void trim() override {
-    Scratch::empty_shelf();
+    Scratch::empty_cache();
     os::trim_host();
   }
   std::string name() const override { return "cpu"; }
@@ -58,11 +58,11 @@ class CpuBackend final : public Backend {
   void block() override {}
 
   size_t packed_bytes(DType dtype, int64_t k, int64_t n) override {
-    const Machine machine = this_machine(dtype);
-    return gains_from_packing(n, machine) ? cpu::packed_bytes(k, n, machine) : 0;
+    const Context context = default_context(dtype);
+    return gains_from_packing(n, context) ? cpu::packed_bytes(k, n, context) : 0;
   }
   void pack(DType dtype, const Matrices& b, int64_t k, int64_t n, void* packed) override {
-    pack_operand(b, k, n, this_machine(dtype), packed);
+    pack_operand(b, k, n, default_context(dtype), packed);
   }
 
  private:

@@ -153,25 +153,25 @@ Trial::Trial(const Case& description)
   shape.bias ? bias.fill_randomly(random) : bias.fill(0);
 }
 
-void Trial::run(const Machine& machine) {
+void Trial::run(const Context& context) {
   Gemm problem = {shape.input,     shape.output, shape.batch,  shape.m,
                   shape.n,         shape.k,      shape.alpha,  shape.beta,
                   a.matrices(),    b.matrices(), c.matrices(), shape.bias ? bias.matrices().data : nullptr,
                   shape.activation};
-  if (!shape.packed) return gemm(problem, machine);
-  const auto floats = static_cast<int64_t>(packed_bytes(shape.k, shape.n, machine) / sizeof(float));
+  if (!shape.packed) return gemm(problem, context);
+  const auto floats = static_cast<int64_t>(packed_bytes(shape.k, shape.n, context) / sizeof(float));
   const Operand packed(DType::kFloat32, 1, 1, floats, {0, 1, 0}, true);
-  pack_operand(problem.b, shape.k, shape.n, machine, packed.matrices().data);
+  pack_operand(problem.b, shape.k, shape.n, context, packed.matrices().data);
   problem.b = {};
   problem.packed_b = packed.matrices().data;
-  gemm(problem, machine);
+  gemm(problem, context);
 }
 
-std::string Trial::check(const Machine& machine) {
+std::string Trial::check(const Context& context) {
   const std::vector<double> x = a.values();
   const std::vector<double> y = b.values();
   const std::vector<double> before = c.values();
-  run(machine);
+  run(context);
   if (!c.gaps_are_untouched()) return "wrote between the elements of C: " + to_string(shape);
 
   const double u = unit_roundoff(is_half(shape.input) ? DType::kFloat32 : shape.input);

@@ -77,14 +77,14 @@ class Trial {
  public:
   explicit Trial(const Case& description);
 
-  void run(const Machine& machine);
+  void run(const Context& context);
 
   // Runs it and compares with a plain reference in double. Returns what is wrong, or nothing. With u the unit roundoff
   // of the sums (2^-24, or 2^-53 for float64) and v that of C's type, an element may be off by
   //   (k + 16)·2u·(|alpha|·Σ|a·b| + |beta·c| + |bias|) + v·|result|
   // which is twice the classical bound of a sum in any order, because the reference rounds too. GELU's slope, at most
   // 1.13, and its own error fit in the slack.
-  std::string check(const Machine& machine);
+  std::string check(const Context& context);
 
   const Case shape;
   Operand a;

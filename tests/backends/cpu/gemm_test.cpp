@@ -54,13 +54,13 @@ class GemmKernels : public testing::TestWithParam<KernelSet> {
     return kernels_for(GetParam().isa, input);
   }
 
-  static Machine machine(DType input, Caches caches = {}, int32_t threads = 1) {
+  static Context context(DType input, Caches caches = {}, int32_t threads = 1) {
     return {kernels(input), caches, threads};
   }
 
   // The bfloat16 set borrows the other dtypes' kernels, which are tested with the set that they come from.
   static bool is_borrowed(DType input) { return GetParam().isa == Isa::kAvx512Bf16 && input != DType::kBFloat16; }
-  static DType own(DType input) { return is_borrowed(input) ? DType::kBFloat16 : input; }
+  static DType tested(DType input) { return is_borrowed(input) ? DType::kBFloat16 : input; }
 
   // The four ways that A and B may lie, as a case's strides.
   static Case transposed(Case c, int32_t which) {
@@ -81,7 +81,7 @@ TEST_P(GemmKernels, RandomProductsMatchTheReference) {
     const Caches caches = random() % 4 == 0 ? Caches{} : kTinyCaches;
     const auto threads = static_cast<int32_t>(1 + random() % 6);
     if (is_borrowed(c.input)) continue;
-    ASSERT_EQ(Trial(c).check(machine(c.input, caches, threads)), "")
+    ASSERT_EQ(Trial(c).check(context(c.input, caches, threads)), "")
         << "round " << round << ", " << threads << " threads";
   }
 }
@@ -96,12 +96,12 @@ TEST_P(GemmKernels, EveryTileSizeIsRight) {
         Case c = {m, n, 7, dtype, dtype == DType::kFloat64 ? dtype : DType::kFloat32};
         c.beta = 0.5;
         c.bias = true;
-        ASSERT_EQ(Trial(c).check(machine(dtype)), "");
+        ASSERT_EQ(Trial(c).check(context(dtype)), "");
         c.packed = true;
-        ASSERT_EQ(Trial(c).check(machine(dtype)), "");
+        ASSERT_EQ(Trial(c).check(context(dtype)), "");
         if (n > 5) continue;
         c = transposed({m, n, 42 * set.lanes + 6, c.input, c.output}, 2);
-        ASSERT_EQ(Trial(c).check(machine(dtype, kTinyCaches)), "");
+        ASSERT_EQ(Trial(c).check(context(dtype, kTinyCaches)), "");
       }
     }
   }
@@ -113,50 +113,50 @@ TEST_P(GemmKernels, ARowTimesAWideMatrixIsRightForEveryRemainder) {
     c.alpha = 0.5;
     c.beta = static_cast<double>(k % 3);
     c.bias = k % 5 == 0;
-    ASSERT_EQ(Trial(c).check(machine(c.input, kTinyCaches)), "");
+    ASSERT_EQ(Trial(c).check(context(c.input, kTinyCaches)), "");
   }
 }
 
 // How B is walked depends on the rows of A, on whether B fits the caches, and on how far apart its rows are.
 TEST_P(GemmKernels, FewRowsAreRightHoweverBLies) {
-  int32_t turn = 0;
+  int32_t index = 0;
   for (const int64_t m : {2, 6, 7, 9, 13, 15, 18, 19, 31, 55}) {
     for (const int64_t b_row : {150, -150, 512, 1100}) {
       for (const Caches caches : {kTinyCaches, Caches{2 << 10, 128 << 10}}) {
-        ++turn;
-        Case c = {m, 128 + turn % 23, 70 + turn % 5, own(turn % 3 == 0 ? DType::kFloat64 : DType::kFloat32)};
-        if (turn % 11 < 4) c = transposed(c, 1);
+        ++index;
+        Case c = {m, 128 + index % 23, 70 + index % 5, tested(index % 3 == 0 ? DType::kFloat64 : DType::kFloat32)};
+        if (index % 11 < 4) c = transposed(c, 1);
         c.b = {b_row, 1, 0};
-        c.alpha = turn % 4 == 1 ? -0.5 : 1;
-        c.beta = turn % 5 == 2 ? 2 : 0;
-        c.bias = turn % 7 < 3;
-        ASSERT_EQ(Trial(c).check(machine(c.input, caches)), "");
+        c.alpha = index % 4 == 1 ? -0.5 : 1;
+        c.beta = index % 5 == 2 ? 2 : 0;
+        c.bias = index % 7 < 3;
+        ASSERT_EQ(Trial(c).check(context(c.input, caches)), "");
         c.packed = true;
-        ASSERT_EQ(Trial(c).check(machine(c.input, caches)), "");
+        ASSERT_EQ(Trial(c).check(context(c.input, caches)), "");
       }
     }
   }
 }
 
-// A far B is fetched by up to four tiles that unroll along K, and a short K takes another way.
+// A B that is not in L2 is prefetched by up to four tiles that unroll along K, and a short K takes another way.
 TEST_P(GemmKernels, FewRowsAreRightForEveryRemainderOfK) {
   for (const int64_t m : {11, 25, 58}) {
     for (const int64_t k : {5, 8, 9, 32, 33, 34, 35, 36}) {
-      const Case c = {m, 5 * kernels(DType::kFloat32).tile_columns + k % 2, k, own(DType::kFloat32)};
-      ASSERT_EQ(Trial(c).check(machine(c.input, {1 << 10, 4 << 10})), "");
+      const Case c = {m, 5 * kernels(DType::kFloat32).nr + k % 2, k, tested(DType::kFloat32)};
+      ASSERT_EQ(Trial(c).check(context(c.input, {1 << 10, 4 << 10})), "");
     }
   }
 }
 
-// A narrow C is computed transposed and turned in pieces, which must not spill into the gaps between its rows.
+// A narrow C is computed transposed and stored in pieces, which must not spill into the gaps between its rows.
 TEST_P(GemmKernels, ATransposedResultIsRightForEveryRemainder) {
-  for (const DType dtype : {own(DType::kFloat32), own(DType::kFloat64)}) {
+  for (const DType dtype : {tested(DType::kFloat32), tested(DType::kFloat64)}) {
     for (int64_t n = 1; n <= 2 * kernels(dtype).lanes + 1; ++n) {
       for (const int64_t m : {int64_t{5}, 60 + n, 200 + n}) {
         Case c = transposed({m, n, 66, dtype}, 3);
         c.c = {n + 2, 1, 0};
         c.bias = n % 3 == 0;
-        ASSERT_EQ(Trial(c).check(machine(dtype)), "");
+        ASSERT_EQ(Trial(c).check(context(dtype)), "");
       }
     }
   }
@@ -170,7 +170,7 @@ TEST_P(GemmKernels, ZeroTimesInfinityIsNanAndSpreadsNoFurther) {
         trial.a.set(0, 4, 62, 0);
         trial.b.set(0, 62, n - 1, kInfinity);
         trial.a.set(0, 8, 70, -kInfinity);
-        ASSERT_EQ(trial.check(machine(dtype)), "");
+        ASSERT_EQ(trial.check(context(dtype)), "");
         EXPECT_TRUE(std::isnan(trial.c.get(0, 4, n - 1)));
         EXPECT_TRUE(std::isfinite(trial.c.get(0, 4, n - 2)));
       }
@@ -191,7 +191,7 @@ TEST_P(GemmKernels, HalfTypesSumInFloat32OverAllOfK) {
           trial.b.set(0, 4096, j, -32768);
           trial.b.set(0, 1, j, 2);
         }
-        trial.run(machine(dtype, kTinyCaches, threads));
+        trial.run(context(dtype, kTinyCaches, threads));
         EXPECT_EQ(trial.c.values(), std::vector<double>(side * side, 4096));
       }
     }
@@ -202,12 +202,12 @@ TEST_P(GemmKernels, WithoutKTheResultIsBetaTimesC) {
   Case c = {3, 19, 0};
   c.alpha = kInfinity;
   Trial zeros(c);
-  zeros.run(machine(c.input));
+  zeros.run(context(c.input));
   EXPECT_EQ(zeros.c.values(), std::vector<double>(57, 0));
   c.beta = -2;
   Trial scaled(c);
   scaled.c.fill(1.5);
-  scaled.run(machine(c.input));
+  scaled.run(context(c.input));
   EXPECT_EQ(scaled.c.values(), std::vector<double>(57, -3));
 }
 
@@ -222,7 +222,7 @@ TEST_P(GemmKernels, ActivationsAreAccurateOverTheirWholeRange) {
     const double extremes[] = {kInfinity, -kInfinity, 0x1p127, -0x1p127, std::nan("")};
     for (int64_t j = 0; j < 5; ++j) trial.c.set(0, 0, kPoints + j, extremes[j]);
     const std::vector<double> x = trial.c.values();
-    trial.run(machine(c.input));
+    trial.run(context(c.input));
     const std::vector<double> y = trial.c.values();
     for (int64_t j = 0; j < kPoints; ++j) {
       // Rounding x² costs the negative tail a relative error that grows with it. The reference's 1 + tanh cancels.

@@ -23,7 +23,7 @@ namespace {
 using namespace std::chrono_literals;
 using devmat::test::kSanitized;
 
-Machine machine_with(int32_t threads) { return {this_machine(DType::kFloat32).kernels, {}, threads}; }
+Context context_with(int32_t threads) { return {default_context(DType::kFloat32).kernels, {}, threads}; }
 
 // Runs `f` on `lanes` threads that are all inside the loop at once. Returns false if that many never turn up.
 template <class F>
@@ -94,7 +94,7 @@ TEST(ThreadedGemm, EightCallersAtOnceGetTheBitsOfALoneOne) {
   std::vector<std::string> expected;
   for (const Case& c : cases) {
     Trial trial(c);
-    ASSERT_EQ(trial.check(machine_with(3)), "");
+    ASSERT_EQ(trial.check(context_with(3)), "");
     expected.push_back(trial.c.bytes());
   }
   std::vector<std::jthread> callers(8);
@@ -102,7 +102,7 @@ TEST(ThreadedGemm, EightCallersAtOnceGetTheBitsOfALoneOne) {
     callers[caller] = std::jthread([&, which = caller % 3] {
       Trial trial(cases[which]);
       for (int32_t round = 0; round < 5; ++round) {
-        trial.run(machine_with(3));
+        trial.run(context_with(3));
         EXPECT_TRUE(trial.c.bytes() == expected[which]);
       }
     });
@@ -133,12 +133,12 @@ class ChildProcess : public testing::Test {
 TEST_F(ChildProcess, MultipliesOnThreadsThoughTheParentForkedMidProduct) {
   const Case c = {120, 120, 120};
   const std::jthread background([&](const std::stop_token& stop) {
-    for (Trial trial(c); !stop.stop_requested();) trial.run(machine_with(3));
+    for (Trial trial(c); !stop.stop_requested();) trial.run(context_with(3));
   });
   for (int32_t round = 0; round < 5; ++round) {
-    EXPECT_EQ(Trial(c).check(machine_with(3)), "");
+    EXPECT_EQ(Trial(c).check(context_with(3)), "");
     EXPECT_TRUE(passes_in_child([&] {
-      EXPECT_EQ(Trial(c).check(machine_with(3)), "");
+      EXPECT_EQ(Trial(c).check(context_with(3)), "");
       EXPECT_TRUE(on_every_lane(3, [](int32_t) {}));
     }));
   }
@@ -199,7 +199,7 @@ void limit_memory(rlim_t bytes) {
 
 TEST_F(ChildProcess, GetsTheSameBitsWhenNoThreadCanStart) {
   Trial trial({8, 8, 20000});
-  ASSERT_EQ(trial.check(machine_with(4)), "");
+  ASSERT_EQ(trial.check(context_with(4)), "");
   const std::string expected = trial.c.bytes();
   trial.c.fill(0);
   EXPECT_TRUE(passes_in_child([&] {
@@ -208,7 +208,7 @@ TEST_F(ChildProcess, GetsTheSameBitsWhenNoThreadCanStart) {
     pthread_attr_setstacksize(&impossible_stack, size_t{1} << 60);
     ASSERT_EQ(pthread_setattr_default_np(&impossible_stack), 0);
     ASSERT_THROW(std::jthread([] {}), std::system_error);
-    trial.run(machine_with(4));
+    trial.run(context_with(4));
     EXPECT_TRUE(trial.c.bytes() == expected);
   }));
 }
@@ -217,9 +217,9 @@ TEST_F(ChildProcess, LeavesCAloneWhenThereIsNoMemoryToWorkIn) {
   Trial trial({2000, 2000, 500, DType::kFloat16});
   const std::string before = trial.c.bytes();
   EXPECT_TRUE(passes_in_child([&] {
-    const Machine machine = {this_machine(DType::kFloat16).kernels, {}, 256};
+    const Context context = {default_context(DType::kFloat16).kernels, {}, 256};
     limit_memory(1 << 20);
-    EXPECT_THAT([&] { trial.run(machine); }, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory")));
+    EXPECT_THAT([&] { trial.run(context); }, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory")));
     limit_memory(64 << 20);
     EXPECT_TRUE(trial.c.bytes() == before);
   }));

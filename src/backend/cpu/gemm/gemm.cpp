@@ -20,13 +20,13 @@ Strided strided(const Matrices& x, int64_t rows, int64_t columns, int64_t size) 
           columns > 1 ? x.column_stride * size : size};
 }
 
-auto finisher(const Product& p, const Kernels& kernels) {
-  return p.output_size == kernels.value_size ? kernels.finish_values : kernels.finish_input_type;
+auto epilogue_of(const Product& p, const Kernels& kernels) {
+  return p.output_size == kernels.value_size ? kernels.epilogue : kernels.narrowing_epilogue;
 }
 
 // Calls f(first, end, lane) on ranges that cover [0, count): a few for each thread, so that the load can even out.
 template <class F>
-void share_out(int64_t count, int32_t threads, const F& f) {
+void parallel_ranges(int64_t count, int32_t threads, const F& f) {
   if (threads == 1) return f(0, count, 0);
   const int64_t each = divide_up(count, 16 * int64_t{threads});
   parallel_for(divide_up(count, each), threads,
@@ -35,9 +35,10 @@ void share_out(int64_t count, int32_t threads, const F& f) {
 
 class Driver {
  public:
-  Driver(const Gemm& problem, const Machine& machine) : machine_(machine), batch_(problem.batch) {
-    const int64_t in = machine.kernels.input_size;
-    const int32_t out = problem.output == problem.input ? machine.kernels.input_size : machine.kernels.value_size;
+  Driver(const Gemm& problem, const Context& context)
+      : context_(context), tuning_(context.kernels.tuning), batch_(problem.batch) {
+    const int64_t in = context.kernels.input_size;
+    const int32_t out = problem.output == problem.input ? context.kernels.input_size : context.kernels.value_size;
     const int64_t m = problem.m;
     p_ = {strided(problem.a, m, problem.k, in),
           strided(problem.b, problem.k, problem.n, in),
@@ -60,23 +61,23 @@ class Driver {
 
   void run() {
     if (p_.k == 0) return run_without_sums();
-    const Method method = choose_method(p_, machine_);
+    const Method method = choose_method(p_, context_);
     if (method.transposed) {
       p_.transpose();
       std::swap(a_item_, b_item_);
     }
-    if (batch_ == 1 && useful_threads(method.cycles, machine_.threads) == 1 && is_small(p_, machine_)) {
-      return run_small(p_, method, machine_.kernels);
+    if (batch_ == 1 && useful_threads(method.cycles, context_.threads, tuning_) == 1 && is_small(p_, context_)) {
+      return run_small(p_, method, context_.kernels);
     }
     run_blocked(method);
   }
 
  private:
   [[gnu::noinline]] void run_blocked(const Method& method) const {
-    Split split = choose_split(p_, batch_, method, machine_);
-    const Blocking blocking = choose_blocking(p_, method, machine_, split);
+    Split split = choose_split(p_, batch_, method, context_);
+    const Blocking blocking = choose_blocking(p_, method, context_, split);
     if (batch_ == 1 && split.rows == p_.m && split.columns == p_.n && split.depth_parts == 1) {
-      return run_task(p_, 0, p_.n, blocking, machine_.kernels, Scratch(blocking.scratch_bytes).data());
+      return run_task(p_, 0, p_.n, blocking, context_.kernels, Scratch(blocking.scratch_bytes).data());
     }
     run_parts(split, blocking);
   }
@@ -85,12 +86,12 @@ class Driver {
     if (p_.beta == 1 && p_.bias.data == nullptr && p_.activation == Activation::kNone) return;
     for (int64_t item = 0; item < batch_; ++item) {
       const Strided c = {p_.c.data + item * c_item_, p_.c.row, p_.c.column};
-      finisher(p_, machine_.kernels)({{}, c, p_.bias, p_.m, p_.n, 0, p_.beta, p_.activation});
+      epilogue_of(p_, context_.kernels)({{}, c, p_.bias, p_.m, p_.n, 0, p_.beta, p_.activation});
     }
   }
 
   void run_parts(const Split& split, const Blocking& blocking) const {
-    const Kernels& kernels = machine_.kernels;
+    const Kernels& kernels = context_.kernels;
     const int64_t row_parts = divide_up(p_.m, split.rows);
     const int64_t column_parts = divide_up(p_.n, split.columns);
 
@@ -103,7 +104,7 @@ class Driver {
     const Strided sums = {memory + split.threads * lane_bytes, sums_row, kernels.value_size};
 
     const int64_t parts = batch_ * split.depth_parts * row_parts * column_parts;
-    share_out(parts, split.threads, [&, memory, sums](int64_t first, int64_t end, int32_t lane) {
+    parallel_ranges(parts, split.threads, [&, memory, sums](int64_t first, int64_t end, int32_t lane) {
       for (int64_t index = first; index < end; ++index) {
         int64_t rest = index;
         const auto next_digit = [&](int64_t base) {
@@ -138,22 +139,24 @@ class Driver {
     if (split.depth_parts > 1) merge(sums, sums_bytes, split);
   }
 
-  // Adds the parts along K up, always in the same order, and finishes C.
+  // Adds the parts along K up, always in the same order, and runs the epilogue.
   void merge(const Strided& sums, int64_t part_stride, const Split& split) const {
-    const float cycles = static_cast<float>(p_.m * p_.n * split.depth_parts) * tuning::kMergeElement;
-    share_out(p_.m, cycles > 4 * tuning::kLeastPerThread ? split.threads : 1, [&](int64_t first, int64_t end, int32_t) {
-      const Strided total = sums.from(first, 0);
-      for (int64_t part = 1; part < split.depth_parts; ++part) {
-        const Strided addend = {total.data + part * part_stride, total.row, total.column};
-        machine_.kernels.finish_values({addend, total, {}, end - first, p_.n, 1, 1, Activation::kNone});
-      }
-      const Strided bias = p_.bias.data != nullptr ? p_.bias.from(first, 0) : Strided{};
-      finisher(p_, machine_.kernels)(
-          {total, p_.c.from(first, 0), bias, end - first, p_.n, p_.alpha, p_.beta, p_.activation});
-    });
+    const float cycles = static_cast<float>(p_.m * p_.n * split.depth_parts) * tuning_.cycles.reduce_element;
+    parallel_ranges(p_.m, cycles > 4 * tuning_.cycles.min_per_thread ? split.threads : 1,
+                    [&](int64_t first, int64_t end, int32_t) {
+                      const Strided total = sums.from(first, 0);
+                      for (int64_t part = 1; part < split.depth_parts; ++part) {
+                        const Strided addend = {total.data + part * part_stride, total.row, total.column};
+                        context_.kernels.epilogue({addend, total, {}, end - first, p_.n, 1, 1, Activation::kNone});
+                      }
+                      const Strided bias = p_.bias.data != nullptr ? p_.bias.from(first, 0) : Strided{};
+                      epilogue_of(p_, context_.kernels)(
+                          {total, p_.c.from(first, 0), bias, end - first, p_.n, p_.alpha, p_.beta, p_.activation});
+                    });
   }
 
-  const Machine& machine_;
+  const Context& context_;
+  const Tuning& tuning_;
   Product p_;
   int64_t batch_;
   // Bytes from one product of the batch to the next.
@@ -164,12 +167,15 @@ class Driver {
 
 // Whether planning would cost more than it could save: a small product that a kernel can take as it lies.
 DEVMAT_INLINE bool is_tiny(const Gemm& g, const Kernels& kernels) {
-  using namespace tuning;
-  if ((g.m | g.n) > kTinyVolume || static_cast<uint64_t>(g.k - 1) >= kShortSide) return false;
+  const Tuning& tuning = kernels.tuning;
+  if ((g.m | g.n) > tuning.tiny_max_mnk ||
+      static_cast<uint64_t>(g.k - 1) >= static_cast<uint64_t>(tuning.tiny_max_side))
+    return false;
   // Vectors that are partly empty leave less time before another way would pay off.
   const int64_t steps = g.m * g.k;
-  const bool suits_tiles = steps * g.n <= kTinyVolume && (steps <= kFewSteps || 4 * g.n >= 3 * kernels.lanes ||
-                                                          (g.m <= kShortSide && 2 * g.n >= kernels.lanes));
+  const bool suits_tiles =
+      steps * g.n <= tuning.tiny_max_mnk && (steps <= tuning.tiny_max_mk || 4 * g.n >= 3 * kernels.lanes ||
+                                             (g.m <= tuning.tiny_max_side && 2 * g.n >= kernels.lanes));
   return suits_tiles && kernels.input_size == kernels.value_size &&
          ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) && g.packed_b == nullptr &&
          (g.activation == Activation::kNone || (g.activation == Activation::kRelu && g.bias != nullptr));
@@ -190,13 +196,14 @@ DEVMAT_INLINE Block tiny_block(const Gemm& g, int64_t size) {
           g.activation == Activation::kRelu};
 }
 
-[[gnu::noinline]] void run_tiny_batch(const Gemm& g, const Machine& machine) {
-  const Kernels& kernels = machine.kernels;
+[[gnu::noinline]] void run_tiny_batch(const Gemm& g, const Context& context) {
+  const Kernels& kernels = context.kernels;
   const int64_t size = kernels.value_size;
+  const Tuning& tuning = kernels.tuning;
   const float each =
-      tuning::kPass + static_cast<float>(g.m * g.k * divide_up(g.n, kernels.lanes)) * tuning::kMultiplyAdd;
-  const int32_t threads = useful_threads(each * static_cast<float>(g.batch), machine.threads);
-  share_out(g.batch, threads, [&](int64_t first, int64_t end, int32_t) {
+      tuning.cycles.pass_overhead + static_cast<float>(g.m * g.k * divide_up(g.n, kernels.lanes)) * tuning.cycles.fma;
+  const int32_t threads = useful_threads(each * static_cast<float>(g.batch), context.threads, tuning);
+  parallel_ranges(g.batch, threads, [&](int64_t first, int64_t end, int32_t) {
     Block block = tiny_block(g, size);
     for (int64_t item = first; item < end; ++item) {
       block.a.data = static_cast<char*>(g.a.data) + item * g.a.batch_stride * size;
@@ -207,14 +214,14 @@ DEVMAT_INLINE Block tiny_block(const Gemm& g, int64_t size) {
   });
 }
 
-[[gnu::noinline]] void run_planned(const Gemm& problem, const Machine& machine) { Driver(problem, machine).run(); }
+[[gnu::noinline]] void run_planned(const Gemm& problem, const Context& context) { Driver(problem, context).run(); }
 
 }  // namespace
 
-void gemm(const Gemm& problem, const Machine& machine) {
-  if (!is_tiny(problem, machine.kernels)) return run_planned(problem, machine);
-  if (problem.batch > 1) return run_tiny_batch(problem, machine);
-  machine.kernels.outer(tiny_block(problem, machine.kernels.value_size));
+void gemm(const Gemm& problem, const Context& context) {
+  if (!is_tiny(problem, context.kernels)) return run_planned(problem, context);
+  if (problem.batch > 1) return run_tiny_batch(problem, context);
+  context.kernels.outer(tiny_block(problem, context.kernels.value_size));
 }
 
 void gemm(const Gemm& problem) {
@@ -222,19 +229,19 @@ void gemm(const Gemm& problem) {
   if (problem.batch == 1 && is_tiny(problem, kernels)) [[likely]] {
     return kernels.outer(tiny_block(problem, kernels.value_size));
   }
-  gemm(problem, this_machine(problem.input));
+  gemm(problem, default_context(problem.input));
 }
 
-size_t packed_bytes(int64_t k, int64_t n, const Machine& machine) { return PanelLayout(k, n, machine).bytes; }
+size_t packed_bytes(int64_t k, int64_t n, const Context& context) { return PanelLayout(k, n, context).bytes; }
 
-void pack_operand(const Matrices& b, int64_t k, int64_t n, const Machine& machine, void* packed) {
-  const Kernels& kernels = machine.kernels;
-  const PanelLayout layout(k, n, machine);
+void pack_operand(const Matrices& b, int64_t k, int64_t n, const Context& context, void* packed) {
+  const Kernels& kernels = context.kernels;
+  const PanelLayout layout(k, n, context);
   const Strided from = strided(b, k, n, kernels.input_size);
   char* to = static_cast<char*>(packed);
   for (int64_t l = 0, depth = 0; l < k; l += depth, to += layout.block_stride) {
-    depth = next_block(k - l, layout.depth, tuning::kDepthMultiple);
-    kernels.pack_panels({from.from(l, 0), depth, n, to, layout.row_stride, kernels.tile_columns,
+    depth = next_block(k - l, layout.kc, kKcMultiple);
+    kernels.pack_panels({from.from(l, 0), depth, n, to, layout.row_stride, kernels.nr,
                          divide_up(depth, kernels.value_depth) * layout.row_stride});
   }
 }

@@ -10,27 +10,27 @@ namespace devmat::cpu {
 // Does the products on up to num_threads() threads. If it fails, C is unchanged.
 void gemm(const Gemm& problem);
 
-// The same on a given machine, whose kernels are those for the problem's input dtype.
-void gemm(const Gemm& problem, const Machine& machine);
+// The same in a given context, whose kernels are those for the problem's input dtype.
+void gemm(const Gemm& problem, const Context& context);
 
 // Does the product without A's zeros, if that is faster. If it returns false, C may hold anything, and gemm() is next.
-bool try_sparse_gemm(const Gemm& problem, const Machine& machine);
+bool try_sparse_gemm(const Gemm& problem, const Context& context);
 
-// try_sparse_gemm(), and then gemm() if need be, on this machine.
+// try_sparse_gemm(), and then gemm() if need be, in the default context.
 void gemm_of_sparse(const Gemm& problem);
 
-// This process's machine: the active instruction set, the processor's caches and num_threads().
-Machine this_machine(DType input);
+// The active instruction set, the processor's caches and num_threads().
+Context default_context(DType input);
 
 const Kernels& kernels_for(Isa isa, DType input);
 
 // A narrow B would leave most of a panel's lanes empty, and is better off with dot-product tiles.
-inline bool gains_from_packing(int64_t n, const Machine& machine) { return n >= 2 * machine.kernels.lanes; }
+inline bool gains_from_packing(int64_t n, const Context& context) { return n >= 2 * context.kernels.lanes; }
 
 // The bytes that a k×n operand B takes when it is packed ahead of time. k and n are positive.
-size_t packed_bytes(int64_t k, int64_t n, const Machine& machine);
+size_t packed_bytes(int64_t k, int64_t n, const Context& context);
 
 // Packs B into that many bytes, for Gemm::packed_b on the same kernels and caches.
-void pack_operand(const Matrices& b, int64_t k, int64_t n, const Machine& machine, void* packed);
+void pack_operand(const Matrices& b, int64_t k, int64_t n, const Context& context, void* packed);
 
 }  // namespace devmat::cpu

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "backend/cpu/gemm/prefetcher.hpp"
+#include "backend/cpu/gemm/tuning.hpp"
 #include "backend/cpu/isa.hpp"
 #include "core/dtype.hpp"
 #include "core/math/activation.hpp"
@@ -33,26 +34,26 @@ struct Block {
   int64_t depth;
   double alpha;
   double beta;
-  Prefetcher* prefetcher = nullptr;  // for operands that are not in the near caches
+  Prefetcher* prefetcher = nullptr;  // for operands that are not in L2
 
   // For Kernels::outer only.
   const char* bias = nullptr;  // a value for each column
   bool relu = false;           // applied with the bias
   bool panels = false;         // B is as pack_panels() left it: b.at(0, j) holds only where a panel starts
-  bool far_c = false;          // C is not in the first cache, so each tile fetches its part in good time
+  bool prefetches_c = false;   // C is not in L1, so each tile prefetches its part
 };
 
 // What is prefetched while a panel of B is multiplied.
-enum class Fetch : uint8_t {
-  kNextPanel,  // down its rows
-  kFarPanel,   // the same, by more tiles and more slowly: a far cache cannot deliver a row in each step
-  kNextBlock,  // as many bytes of it, along its rows
+enum class Prefetch : uint8_t {
+  kNextPanel,        // down its rows
+  kNextPanelSlowly,  // the same, by more tiles and more slowly: L3 cannot deliver a row in each step
+  kNextBlock,        // as many bytes of it, along its rows
 };
 
-// A block with few rows, whose B comes from far away.
-struct Strips : Block {
+// A block with few rows, whose B is not in L1.
+struct SkinnyBlock : Block {
   char* panel;  // room for one panel of B; null to read B where it lies
-  Fetch fetch;
+  Prefetch prefetch;
   const char* next;  // the start of the B that follows this block
   int64_t next_row;  // and the stride between its rows
 };
@@ -71,7 +72,7 @@ struct Pack {
 };
 
 // C = activation(alpha * sums + beta * C + bias), converted to C's type.
-struct Finish {
+struct Epilogue {
   Strided sums;  // values: C itself, or scratch memory with a vector to spare at its end; no data for zeros
   Strided c;
   Strided bias;  // of C's type; no data for no bias
@@ -84,28 +85,29 @@ struct Finish {
 
 // The kernels of one instruction set for one input dtype.
 struct Kernels {
-  int32_t input_size;     // bytes of an element of A or B
-  int32_t value_size;     // bytes of a value
-  int32_t value_depth;    // elements along K in a value: 2 for pairs, or else 1
-  int32_t lanes;          // values in a vector
-  int32_t tile_rows;      // of the main outer-product tile
-  int32_t tile_columns;   // and so of a panel
-  int32_t streamed_rows;  // the most rows of a tile that is wide enough to stream B from afar
-  bool has_masks;         // so that part of a vector costs no more than a whole one
+  const Tuning& tuning;
+  int32_t input_size;    // bytes of an element of A or B
+  int32_t value_size;    // bytes of a value
+  int32_t value_depth;   // elements along K in a value: 2 for pairs, or else 1
+  int32_t lanes;         // values in a vector
+  int32_t mr;            // rows of the main micro-tile
+  int32_t nr;            // its columns, and so those of a panel of B
+  int32_t streaming_mr;  // the most rows of a tile that is wide enough to stream B from beyond L2
+  bool has_masks;        // so that part of a vector costs no more than a whole one
 
   // Broadcasts values of A against vectors of B. B and C are contiguous along their rows; A has any strides.
   void (*outer)(const Block&);
   // Multiplies vectors along K, which is contiguous in A and B and at least one vector long. C has any strides.
   void (*dot)(const Block&);
   // As `outer`, for one row of C and a B that is read where it lies. Null for pairs.
-  void (*sweep)(const Block&);
-  // As `outer`, but down one panel of B after another, fetching the next meanwhile. Null for pairs.
-  void (*strips)(const Strips&);
+  void (*gemv_row)(const Block&);
+  // As `outer`, but all rows take one panel of B at a time, and prefetch the next. Null for pairs.
+  void (*millikernel)(const SkinnyBlock&);
 
-  void (*pack_rows)(const Pack&);    // K runs along the rows
-  void (*pack_panels)(const Pack&);  // K runs down the columns
-  void (*finish_values)(const Finish&);
-  void (*finish_input_type)(const Finish&);
+  void (*pack_rows)(const Pack&);               // K runs along the rows
+  void (*pack_panels)(const Pack&);             // K runs down the columns
+  void (*epilogue)(const Epilogue&);            // for a C of values
+  void (*narrowing_epilogue)(const Epilogue&);  // for a C of the input type
 };
 
 // Each set's kernels for a float dtype. Only the sets of the target architecture are defined.

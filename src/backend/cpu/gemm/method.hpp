@@ -12,7 +12,7 @@ struct Method {
 };
 
 // The cheapest by estimate. It depends on the sizes and strides only.
-Method choose_method(const Product& product, const Machine& machine);
+Method choose_method(const Product& product, const Context& context);
 
 // Whether the kernels can read an input where it lies, as far as its type goes.
 inline bool reads_input(const Kernels& kernels, int64_t k) {
@@ -20,6 +20,6 @@ inline bool reads_input(const Kernels& kernels, int64_t k) {
 }
 
 // Whether outer-product tiles can broadcast from A where it lies without losing speed.
-bool broadcasts_in_place(const Product& product, const Machine& machine);
+bool broadcasts_in_place(const Product& product, const Context& context);
 
 }  // namespace devmat::cpu

@@ -10,7 +10,7 @@ namespace devmat::cpu {
 
 inline constexpr int64_t kCacheLine = 64;
 
-// Draws the next block's operands into the level-2 cache, a few lines at a time, while a kernel works on this one.
+// Draws the next block's operands into L2, a few lines at a time, while a kernel works on this one.
 // The hardware does not look that far ahead, and a burst of prefetches would stall the kernel.
 class Prefetcher {
  public:

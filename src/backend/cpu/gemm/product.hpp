@@ -7,8 +7,9 @@
 
 namespace devmat::cpu {
 
-// What a product runs on. Tests make up their own, with emulated kernels or tiny caches.
-struct Machine {
+// The kernels, caches and threads that a product runs on. Tests make up their own, with emulated kernels or tiny
+// caches.
+struct Context {
   const Kernels& kernels;
   Caches caches;
   int32_t threads;

@@ -14,13 +14,13 @@ struct alignas(64) Header {
   size_t mapped_bytes;
 };
 
-constinit std::atomic<Header*> shelf[256] = {};
+constinit std::atomic<Header*> free_blocks[256] = {};
 
 }  // namespace
 
 char* Scratch::borrow(size_t bytes) {
   const size_t needed = (bytes + sizeof(Header) + os::kHugePage - 1) / os::kHugePage * os::kHugePage;
-  for (std::atomic<Header*>& place : shelf) {
+  for (std::atomic<Header*>& place : free_blocks) {
     if (place.load(std::memory_order_relaxed) == nullptr) continue;
     Header* const block = place.exchange(nullptr, std::memory_order_acquire);
     if (block == nullptr) continue;
@@ -38,8 +38,8 @@ char* Scratch::borrow(size_t bytes) {
   return reinterpret_cast<char*>(new (pages) Header{needed} + 1);
 }
 
-void Scratch::empty_shelf() noexcept {
-  for (std::atomic<Header*>& place : shelf) {
+void Scratch::empty_cache() noexcept {
+  for (std::atomic<Header*>& place : free_blocks) {
     if (Header* const block = place.exchange(nullptr, std::memory_order_acquire)) {
       os::unmap_pages(block, block->mapped_bytes);
     }
@@ -48,7 +48,7 @@ void Scratch::empty_shelf() noexcept {
 
 void Scratch::give_back(char* data) noexcept {
   Header* const block = reinterpret_cast<Header*>(data) - 1;
-  for (std::atomic<Header*>& place : shelf) {
+  for (std::atomic<Header*>& place : free_blocks) {
     Header* empty = nullptr;
     if (place.compare_exchange_strong(empty, block, std::memory_order_release, std::memory_order_relaxed)) return;
   }

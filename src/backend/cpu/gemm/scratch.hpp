@@ -4,7 +4,7 @@
 
 namespace devmat::cpu {
 
-// Working memory for one call, on huge pages. It goes back to a shared shelf afterwards, so that a steady loop maps
+// Working memory for one call, on huge pages. It goes back to a shared free list afterwards, so that a steady loop maps
 // nothing, and a program keeps no more blocks than it has had calls running at once.
 class Scratch {
  public:
@@ -20,7 +20,7 @@ class Scratch {
   char* data() const { return data_; }
 
   // Gives the blocks that no call is using back to the system.
-  static void empty_shelf() noexcept;
+  static void empty_cache() noexcept;
 
  private:
   static char* borrow(size_t bytes);

@@ -37,7 +37,7 @@ void run_small(const Product& p, const Method& method, const Kernels& kernels) {
                        direct ? p.beta : 0};
   (method.dot ? kernels.dot : kernels.outer)(block);
   if (direct && p.bias.data == nullptr && p.activation == Activation::kNone) return;
-  kernels.finish_values({block.c, p.c, p.bias, p.m, p.n, 1, direct ? 0 : p.beta, p.activation});
+  kernels.epilogue({block.c, p.c, p.bias, p.m, p.n, 1, direct ? 0 : p.beta, p.activation});
 }
 
 }  // namespace devmat::cpu

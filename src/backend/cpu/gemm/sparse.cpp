@@ -14,7 +14,7 @@ namespace {
 
 using namespace sparse;
 
-constexpr int64_t kMostTaskLists = 8;         // so that a task's sums stay in the second cache
+constexpr int64_t kMostTaskLists = 8;         // so that a task's sums stay in L2
 constexpr int64_t kLeastListedColumns = 256;  // over which listing pays for itself
 constexpr int64_t kMostElements = 1 << 22;
 constexpr int kSamples = 256;
@@ -36,15 +36,15 @@ bool has_many_zeros(const Strided& a, int64_t m, int64_t k) {
 
 class SparseProduct {
  public:
-  SparseProduct(const Gemm& problem, const Machine& machine)
+  SparseProduct(const Gemm& problem, const Context& context)
       : g_(problem),
-        kernels_(machine.kernels),
+        kernels_(context.kernels),
         blocks_(divide_up(g_.k, kDepth)),
         depth_(round_up(divide_up(g_.k, blocks_), kLanes)),
         lists_(divide_up(g_.m, kListRows)),
         vectors_(divide_up(g_.n, kLanes)),
         panels_(divide_up(vectors_, kPanelVectors)),
-        threads_(static_cast<int32_t>(std::min<int64_t>(machine.threads, lists_ * panels_))),
+        threads_(static_cast<int32_t>(std::min<int64_t>(context.threads, lists_ * panels_))),
         scratch_(threads_ * sizeof(Lane) + blocks_ * lists_ * sizeof(List)) {
     if (panels_ > threads_) panels_ = std::min(round_up(panels_, threads_), vectors_);
   }
@@ -106,9 +106,8 @@ class SparseProduct {
       }
     }
     const Strided bias{static_cast<char*>(const_cast<void*>(g_.bias)), 0, sizeof(float)};
-    kernels_.finish_values({sums, strided(g_.c).from(row, column),
-                            g_.bias != nullptr ? bias.from(0, column) : Strided{}, rows, columns, g_.alpha, 0,
-                            g_.activation});
+    kernels_.epilogue({sums, strided(g_.c).from(row, column), g_.bias != nullptr ? bias.from(0, column) : Strided{},
+                       rows, columns, g_.alpha, 0, g_.activation});
     return true;
   }
 
@@ -125,14 +124,14 @@ class SparseProduct {
 
 }  // namespace
 
-bool try_sparse_gemm(const Gemm& g, const Machine& machine) {
-  const bool suits = &machine.kernels == &avx2::kernels(DType::kFloat32) && g.batch == 1 && g.beta == 0 &&
+bool try_sparse_gemm(const Gemm& g, const Context& context) {
+  const bool suits = &context.kernels == &avx2::kernels(DType::kFloat32) && g.batch == 1 && g.beta == 0 &&
                      g.packed_b == nullptr && g.m >= kListRows && g.k >= kDepth && g.n >= kLeastListedColumns &&
                      g.m <= kMostElements / g.k;
-  return suits && has_many_zeros(strided(g.a), g.m, g.k) && SparseProduct(g, machine).run();
+  return suits && has_many_zeros(strided(g.a), g.m, g.k) && SparseProduct(g, context).run();
 }
 #else
-bool try_sparse_gemm(const Gemm&, const Machine&) { return false; }
+bool try_sparse_gemm(const Gemm&, const Context&) { return false; }
 #endif
 
 }  // namespace devmat::cpu

@@ -21,13 +21,13 @@ struct Split {
 
 // How many threads, up to `most`, pay their way on work of this many cycles. Each further one costs more to start and
 // to wait for than the one before.
-inline int32_t useful_threads(float cycles, int32_t most) {
-  if (most == 1 || cycles < 2 * tuning::kLeastPerThread) return 1;
-  const float shares = cycles / tuning::kLeastPerThread;
+inline int32_t useful_threads(float cycles, int32_t most, const Tuning& tuning) {
+  if (most == 1 || cycles < 2 * tuning.cycles.min_per_thread) return 1;
+  const float shares = cycles / tuning.cycles.min_per_thread;
   return static_cast<int32_t>(std::min({shares, 2 * std::sqrt(shares), static_cast<float>(most)}));
 }
 
-// `product` is already turned the way that `method` says.
-Split choose_split(const Product& product, int64_t batch, const Method& method, const Machine& machine);
+// `product` is already transposed if `method` says so.
+Split choose_split(const Product& product, int64_t batch, const Method& method, const Context& context);
 
 }  // namespace devmat::cpu

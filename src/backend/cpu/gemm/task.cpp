@@ -43,9 +43,9 @@ class Task {
     return {i,
             j,
             l,
-            next_block(p_.m - i, blocking_.row_step, tuning::kLeastRowStep / 2),
-            std::min(p_.n - j, blocking_.columns),
-            next_block(p_.k - l, blocking_.depth, std::min(blocking_.depth, tuning::kDepthMultiple))};
+            next_block(p_.m - i, blocking_.mc, kMcMultiple / 2),
+            std::min(p_.n - j, blocking_.nc),
+            next_block(p_.k - l, blocking_.kc, std::min(blocking_.kc, kKcMultiple))};
   }
 
   Step next_block_of_b(const Step& s) const {
@@ -53,21 +53,21 @@ class Task {
   }
 
   // Before the kernel runs.
-  bool packs_b() const { return blocking_.packs_b && !blocking_.strips; }
+  bool packs_b() const { return blocking_.packs_b && !blocking_.millikernel; }
 
   int64_t values(int64_t depth) const { return divide_up(depth, kernels_.value_depth); }
 
   // Where the kernel finds each operand of a step.
   Strided a_of(const Step& s) const {
     if (!blocking_.packs_a) return {p_.a.at(s.i, s.l), p_.a.row, p_.a.column * kernels_.value_depth};
-    const int64_t row = p_.n > blocking_.columns ? s.i : 0;
+    const int64_t row = p_.n > blocking_.nc ? s.i : 0;
     return {scratch_ + blocking_.a_offset + row * blocking_.a_stride, blocking_.a_stride, kernels_.value_size};
   }
 
   Strided b_of(const Step& s) const {
     const int64_t column_bytes = values(s.depth) * kernels_.value_size;
     if (p_.panels != nullptr) {
-      const int64_t block = values(s.l) * divide_up(all_columns_, kernels_.tile_columns) * blocking_.b_stride;
+      const int64_t block = values(s.l) * divide_up(all_columns_, kernels_.nr) * blocking_.b_stride;
       return {const_cast<char*>(p_.panels) + block + (first_column_ + s.j) * column_bytes, blocking_.b_stride,
               column_bytes};
     }
@@ -79,7 +79,7 @@ class Task {
   Strided sums_of(const Step& s) const {
     if (!blocking_.keeps_sums) return p_.c.from(s.i, s.j);
     const Strided sums = {scratch_ + blocking_.sums_offset, blocking_.sums_stride, kernels_.value_size};
-    return p_.k > blocking_.depth ? sums.from(s.i, s.j) : sums;
+    return p_.k > blocking_.kc ? sums.from(s.i, s.j) : sums;
   }
 
   void pack_a(const Step& s) const {
@@ -91,8 +91,8 @@ class Task {
     if (blocking_.dot) {
       kernels_.pack_rows({from.transposed(), s.columns, s.depth, scratch_, blocking_.b_stride, s.depth, 0});
     } else {
-      kernels_.pack_panels({from, s.depth, s.columns, scratch_, blocking_.b_stride, kernels_.tile_columns,
-                            values(s.depth) * blocking_.b_stride});
+      kernels_.pack_panels(
+          {from, s.depth, s.columns, scratch_, blocking_.b_stride, kernels_.nr, values(s.depth) * blocking_.b_stride});
     }
   }
 
@@ -101,8 +101,8 @@ class Task {
     const bool last = s.l + s.depth == p_.k;
     Block block = {a_of(s),   b_of(s),         sums_of(s), s.rows,
                    s.columns, values(s.depth), p_.alpha,   s.l > 0 ? 1 : direct ? p_.beta : 0};
-    block.panels = (packs_b() || p_.panels != nullptr) && block.b.row == kernels_.tile_columns * kernels_.value_size;
-    block.far_c = blocking_.far_c;
+    block.panels = (packs_b() || p_.panels != nullptr) && block.b.row == kernels_.nr * kernels_.value_size;
+    block.prefetches_c = blocking_.prefetches_c;
 
     // The kernel adds a bias that runs along its vectors, and a ReLU with it. The rest follows while C is in cache.
     const bool has_bias = p_.bias.data != nullptr;
@@ -114,9 +114,10 @@ class Task {
     // Dot-product tiles need only be told to: they fetch the rows that follow their own.
     if (blocking_.prefetches && (blocking_.dot || queue_prefetches(s, next, prefetcher)))
       block.prefetcher = &prefetcher;
-    if (blocking_.strips) {
+    if (blocking_.millikernel) {
       const Strided following = b_of(next.depth > 0 ? next : s);
-      kernels_.strips({block, blocking_.packs_b ? scratch_ : nullptr, blocking_.fetch, following.data, following.row});
+      kernels_.millikernel(
+          {block, blocking_.packs_b ? scratch_ : nullptr, blocking_.prefetch, following.data, following.row});
     } else {
       blocking_.kernel(block);
     }
@@ -124,7 +125,7 @@ class Task {
     const bool bias_left = has_bias && block.bias == nullptr;
     const Activation activation = block.relu ? Activation::kNone : p_.activation;
     if (!last || (direct && !bias_left && activation == Activation::kNone)) return;
-    (p_.output_size == kernels_.value_size ? kernels_.finish_values : kernels_.finish_input_type)(
+    (p_.output_size == kernels_.value_size ? kernels_.epilogue : kernels_.narrowing_epilogue)(
         {block.c, p_.c.from(s.i, s.j), bias_left ? p_.bias.from(s.i, s.j) : Strided{}, s.rows, s.columns, 1,
          direct ? 0 : p_.beta, activation});
   }
@@ -132,7 +133,7 @@ class Task {
   // The next step's A and C, and this step's share of the next block of B. False if there is nothing to fetch.
   bool queue_prefetches(const Step& s, const Step& next, Prefetcher& prefetcher) const {
     // Only whole tiles prefetch.
-    const int64_t tiles = divide_up(s.rows, kernels_.tile_rows) * (divide_up(s.columns + 1, kernels_.tile_columns) - 1);
+    const int64_t tiles = divide_up(s.rows, kernels_.mr) * (divide_up(s.columns + 1, kernels_.nr) - 1);
     if (next.depth == 0 || tiles == 0) return false;
     const bool one_step = s.rows == p_.m;  // so the same A or C may come round again
     if (blocking_.packs_a && next.j > 0) {

@@ -13,9 +13,7 @@ struct Avx2 : Vectors<T, 32> {
   using typename Vectors<T, 32>::Words;
   using typename Vectors<T, 32>::Halves;
 
-  static constexpr int kOuterRows[4] = {12, 6, 4, 2};
-  static constexpr int kMainWidth = 2;
-  static constexpr int kDotRows[4] = {8, 6, 4, 3};
+  static constexpr const Tuning& kTuning = kAvx2Tuning;
 
   static DEVMAT_INLINE Vec multiply_add(Vec a, Vec b, Vec c) {
     if constexpr (sizeof(T) == 4) {

@@ -14,12 +14,9 @@ struct Avx512 : Vectors<T, 64> {
   using typename Vectors<T, 64>::Words;
   using typename Vectors<T, 64>::Halves;
 
-  static constexpr int kOuterRows[4] = {12, 12, 8, 6};
-  static constexpr int kMainWidth = 4;
-  static constexpr int kDotRows[4] = {8, 8, 6, 6};
+  static constexpr const Tuning& kTuning = kAvx512Tuning;
 
   static constexpr bool kHasMasks = true;
-  static constexpr int kPanelPrefetch = 1024;
 
   static DEVMAT_INLINE Vec multiply_add(Vec a, Vec b, Vec c) {
     if constexpr (sizeof(T) == 4) {

@@ -11,9 +11,7 @@ struct Neon : Vectors<T, 16> {
   using typename Vectors<T, 16>::Vec;
   using typename Vectors<T, 16>::Halves;
 
-  static constexpr int kOuterRows[4] = {8, 8, 6, 6};
-  static constexpr int kMainWidth = 4;
-  static constexpr int kDotRows[4] = {8, 8, 6, 6};
+  static constexpr const Tuning& kTuning = kNeonTuning;
 
   static DEVMAT_INLINE Vec multiply_add(Vec a, Vec b, Vec c) {
     if constexpr (sizeof(T) == 4) {

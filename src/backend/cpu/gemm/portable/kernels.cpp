@@ -7,9 +7,7 @@ namespace {
 // fused multiply-add.
 template <class T>
 struct Portable : Vectors<T, 16> {
-  static constexpr int kOuterRows[2] = {4, 4};
-  static constexpr int kMainWidth = 2;
-  static constexpr int kDotRows[2] = {4, 4};
+  static constexpr const Tuning& kTuning = kPortableTuning;
 };
 
 }  // namespace

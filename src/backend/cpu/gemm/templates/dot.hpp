@@ -162,7 +162,7 @@ struct DotTiles {
       int64_t left = column_tiles;
       do {
         DotTile<V, kRows, kColumns> tile(block, row, j);
-        // Only the first tile of a row of tiles finds A far away.
+        // Only the first tile of a row of tiles finds A outside L2.
         tile.multiply(block.depth, block.prefetcher != nullptr && j == 0 ? kRows * block.a.row : 0);
         tile.write(block, row, j);
         j += kColumns;
@@ -174,14 +174,14 @@ struct DotTiles {
 
 template <class V>
 void multiply_dot(const Block& block) {
-  constexpr int kWidest = sizeof(V::kDotRows) / sizeof(V::kDotRows[0]);  // NOLINT(bugprone-sizeof-expression)
+  constexpr int kWidest = V::kTuning.max_nr_vectors;
   const auto tiles = static_cast<int64_t>(static_cast<uint64_t>(block.columns) / kWidest);
   const int64_t rest = block.columns - tiles * kWidest;
-  if (tiles > 0) TileColumn<DotTiles<V, kWidest>, V::kDotRows[kWidest - 1]>::cover(block, 0, tiles);
+  if (tiles > 0) TileColumn<DotTiles<V, kWidest>, V::kTuning.dot_mr[kWidest - 1]>::cover(block, 0, tiles);
   if (rest == 0) return;
   with_width<kWidest - 1>(
       rest, [&]<int kRest>() __attribute__((always_inline)) {
-        TileColumn<DotTiles<V, kRest>, V::kDotRows[kRest - 1]>::cover(block, tiles * kWidest, 1);
+        TileColumn<DotTiles<V, kRest>, V::kTuning.dot_mr[kRest - 1]>::cover(block, tiles * kWidest, 1);
       });
 }
 

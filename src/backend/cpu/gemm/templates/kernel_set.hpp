@@ -1,11 +1,11 @@
 #pragma once
 
 #include "backend/cpu/gemm/templates/dot.hpp"
-#include "backend/cpu/gemm/templates/finish.hpp"
+#include "backend/cpu/gemm/templates/epilogue.hpp"
 #include "backend/cpu/gemm/templates/gemv_row.hpp"
+#include "backend/cpu/gemm/templates/millikernel.hpp"
 #include "backend/cpu/gemm/templates/outer.hpp"
 #include "backend/cpu/gemm/templates/pack.hpp"
-#include "backend/cpu/gemm/templates/strips.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -13,29 +13,30 @@ namespace {
 template <class V, class In>
 constexpr Kernels make_kernels() {
   Kernels kernels = {
+      .tuning = V::kTuning,
       .input_size = sizeof(In),
       .value_size = sizeof(typename V::T),
       .value_depth = V::kPairs ? 2 : 1,
       .lanes = V::kLanes,
-      .tile_rows = V::kOuterRows[V::kMainWidth - 1],
-      .tile_columns = V::kMainWidth * V::kLanes,
-      .streamed_rows = V::kOuterRows[V::kMainWidth > 2 ? V::kMainWidth - 2 : V::kMainWidth - 1],
+      .mr = V::kTuning.mr[V::kTuning.nr_vectors - 1],
+      .nr = V::kTuning.nr_vectors * V::kLanes,
+      .streaming_mr = V::kTuning.mr[V::kTuning.nr_vectors > 2 ? V::kTuning.nr_vectors - 2 : V::kTuning.nr_vectors - 1],
       .has_masks = V::kHasMasks,
       .outer = multiply_outer<V>,
       .dot = multiply_dot<V>,
-      .sweep = nullptr,
-      .strips = nullptr,
+      .gemv_row = nullptr,
+      .millikernel = nullptr,
       .pack_rows = nullptr,
       .pack_panels = nullptr,
-      .finish_values = Finisher<V, typename V::T>::run,
-      .finish_input_type = Finisher<V, In>::run,
+      .epilogue = EpilogueKernel<V, typename V::T>::run,
+      .narrowing_epilogue = EpilogueKernel<V, In>::run,
   };
   if constexpr (V::kPairs) {
     kernels.pack_rows = pack_pairs<V, true>;
     kernels.pack_panels = pack_pairs<V, false>;
   } else {
-    kernels.sweep = multiply_row<V>;
-    kernels.strips = StripWalker<V>::run;
+    kernels.gemv_row = multiply_row<V>;
+    kernels.millikernel = Millikernel<V>::run;
     kernels.pack_rows = kernels.pack_panels = pack<V, In>;
   }
   return kernels;

@@ -9,15 +9,16 @@ enum class TileKind {
   kWhole,    // any strides
   kEdge,     // the same, and the last vector of each row is only a part
   kPanels,   // A is contiguous along K and B is in full panels, so the steps along K are constants
-  kCopying,  // as kWhole, for Strips, and copies its rows of B to `panel`
+  kCopying,  // as kWhole, for the millikernel, and copies its rows of B to `panel`
 };
 
-// How many bytes of a row a fetching tile takes.
+// How many bytes of a row a prefetching tile takes.
 template <class V>
-constexpr int64_t kFetchedBytes = (V::kMainWidth * V::kBytes > kCacheLine ? 2 : 1) * kCacheLine;
+constexpr int64_t kPrefetchedBytes = (V::kTuning.nr_vectors * V::kBytes > kCacheLine ? 2 : 1) * kCacheLine;
 
 // A tile of C, kRows by kWidth vectors, that stays in registers while one column of A after another is multiplied by a
-// row of B. With a period it is for Strips, and prefetches the start of a row of `next` once in that many steps.
+// row of B. With a period it is for the millikernel, and prefetches the start of a row of `next` once in that many
+// steps.
 template <class V, int kRows, int kWidth, TileKind kKind, int kPeriod>
 class OuterTile {
   using T = typename V::T;
@@ -25,7 +26,8 @@ class OuterTile {
   using TileSums = Sums<V, kRows, kWidth, 2>;
   static constexpr int64_t kRowBytes = kWidth * V::kBytes;
   static constexpr int kUnroll = kKind == TileKind::kPanels ? 4 : kPeriod > 1 ? kPeriod : TileSums::kSets;
-  // C is fetched this many rounds before the end: soon enough to arrive, and late enough that B does not push it out.
+  // C is prefetched this many rounds before the end: soon enough to arrive, and late enough that B does not push it
+  // out.
   static constexpr int64_t kLastRounds = 64 / kUnroll;
 
  public:
@@ -35,10 +37,10 @@ class OuterTile {
         a_step_(kKind == TileKind::kPanels ? int64_t{sizeof(T)} : block.a.column),
         b_step_(kKind == TileKind::kPanels ? kRowBytes : block.b.row),
         part_(V::part(((block.columns - 1) & (V::kLanes - 1)) + 1)) {
-    if constexpr (kKind == TileKind::kCopying) panel_ = static_cast<const Strips&>(block).panel;
+    if constexpr (kKind == TileKind::kCopying) panel_ = static_cast<const SkinnyBlock&>(block).panel;
     if constexpr (kPeriod > 0) {
-      next_ = static_cast<const Strips&>(block).next;
-      next_step_ = static_cast<const Strips&>(block).next_row;
+      next_ = static_cast<const SkinnyBlock&>(block).next;
+      next_step_ = static_cast<const SkinnyBlock&>(block).next_row;
     }
   }
 
@@ -47,7 +49,7 @@ class OuterTile {
     if constexpr (kKind == TileKind::kPanels && kPeriod == 0) {
       repeat_and_prefetch(rounds, block, row, column);
     } else {
-      if (kKind == TileKind::kCopying || kPeriod > 0) fetch_c(block, row, column);
+      if (kKind == TileKind::kCopying || kPeriod > 0) prefetch_c(block, row, column);
       for (int64_t left = rounds; left > 0; --left) steps<kUnroll>();
     }
     for (int64_t left = block.depth & (kUnroll - 1); left > 0; --left) steps<1>();
@@ -98,9 +100,9 @@ class OuterTile {
 
   DEVMAT_INLINE void repeat_and_prefetch(int64_t rounds, const Block& block, int64_t row, int64_t column) {
     Prefetcher* const prefetcher = block.prefetcher;
-    for (int64_t last_rounds = block.far_c ? kLastRounds : 0; rounds > 0;) {
+    for (int64_t last_rounds = block.prefetches_c ? kLastRounds : 0; rounds > 0;) {
       if (rounds <= last_rounds) {
-        fetch_c(block, row, column);
+        prefetch_c(block, row, column);
         last_rounds = 0;
       }
       int64_t count = rounds - last_rounds;
@@ -115,7 +117,7 @@ class OuterTile {
     }
   }
 
-  static DEVMAT_INLINE void fetch_c(const Block& block, int64_t row, int64_t column) {
+  static DEVMAT_INLINE void prefetch_c(const Block& block, int64_t row, int64_t column) {
     // The last byte of each line, since the tile before has brought in the first if C is not aligned.
     const char* c = block.c.data + row * block.c.row + column * int64_t{sizeof(T)} + least(kRowBytes, kCacheLine) - 1;
     DEVMAT_UNROLL
@@ -126,9 +128,9 @@ class OuterTile {
     }
   }
 
-  DEVMAT_INLINE void fetch_row() {
+  DEVMAT_INLINE void prefetch_row() {
     DEVMAT_UNROLL
-    for (int64_t byte = 0; byte < kFetchedBytes<V>; byte += kCacheLine) __builtin_prefetch(next_ + byte, 0, 2);
+    for (int64_t byte = 0; byte < kPrefetchedBytes<V>; byte += kCacheLine) __builtin_prefetch(next_ + byte, 0, 2);
     next_ += next_step_;
   }
 
@@ -138,7 +140,7 @@ class OuterTile {
     DEVMAT_UNROLL
     for (int s = 0; s < kCount; ++s) {
       if constexpr (kPeriod > 0) {
-        if (s % kPeriod == 0) fetch_row();
+        if (s % kPeriod == 0) prefetch_row();
       }
       step(kConstant ? s : 0, s % TileSums::kSets);
       const int moved = !kConstant ? 1 : s == kCount - 1 ? kCount : 0;
@@ -154,8 +156,8 @@ class OuterTile {
     for (int j = 0; j < kWidth; ++j) {
       b[j] = read(b_ + ahead * b_step_, j);
       if (kRows > 1) V::hold(b[j]);
-      if (kKind == TileKind::kPanels && V::kPanelPrefetch > 0 && j * V::kBytes % kCacheLine == 0) {
-        __builtin_prefetch(b_ + ahead * b_step_ + j * V::kBytes + V::kPanelPrefetch);
+      if (kKind == TileKind::kPanels && V::kTuning.panel_prefetch_bytes > 0 && j * V::kBytes % kCacheLine == 0) {
+        __builtin_prefetch(b_ + ahead * b_step_ + j * V::kBytes + V::kTuning.panel_prefetch_bytes);
       }
       if constexpr (kKind == TileKind::kCopying) store(panel_ + j * V::kBytes, b[j]);
     }
@@ -201,9 +203,9 @@ struct OuterTiles {
       int64_t j = column;
       int64_t left = kPeriod == 0 && (kKind == TileKind::kWhole || kKind == TileKind::kPanels) ? column_tiles : 1;
       do {
-        OuterTile<V, kRows, kWidth, kKind, kPeriod> tile(read_anew(block), row, j);
-        tile.multiply(read_anew(block), row, j);
-        tile.write(read_anew(block), row, j);
+        OuterTile<V, kRows, kWidth, kKind, kPeriod> tile(opaque(block), row, j);
+        tile.multiply(opaque(block), row, j);
+        tile.write(opaque(block), row, j);
         j += kColumns;
       } while (--left != 0);
       row += kRows;
@@ -212,7 +214,7 @@ struct OuterTiles {
 };
 
 template <class V, int kWidth, TileKind kKind, int kPeriod = 0>
-using OuterColumn = TileColumn<OuterTiles<V, kWidth, kKind, kPeriod>, V::kOuterRows[kWidth - 1]>;
+using OuterColumn = TileColumn<OuterTiles<V, kWidth, kKind, kPeriod>, V::kTuning.mr[kWidth - 1]>;
 
 // Covers the columns from `first` on, which fit in a tile of kWidth vectors.
 template <class V, int kWidth>
@@ -234,8 +236,8 @@ DEVMAT_INLINE void cover_with_outer_tiles(const Block& block) {
   constexpr int64_t kColumns = kWidth * V::kLanes;
   const auto tiles = static_cast<int64_t>(static_cast<uint64_t>(block.columns) / kColumns);
   if (tiles > 0) {
-    if (kWidth == V::kMainWidth && block.panels && block.a.column == sizeof(typename V::T)) {
-      OuterColumn<V, V::kMainWidth, TileKind::kPanels>::cover(block, 0, tiles);
+    if (kWidth == V::kTuning.nr_vectors && block.panels && block.a.column == sizeof(typename V::T)) {
+      OuterColumn<V, V::kTuning.nr_vectors, TileKind::kPanels>::cover(block, 0, tiles);
     } else {
       OuterColumn<V, kWidth, TileKind::kWhole>::cover(block, 0, tiles);
     }
@@ -246,26 +248,26 @@ DEVMAT_INLINE void cover_with_outer_tiles(const Block& block) {
 template <class V>
 [[gnu::noinline]] void cover_wide_block(const Block& block) {
   // Few rows leave registers for a wider tile, unless panels have fixed the width.
-  constexpr int kWidest = sizeof(V::kOuterRows) / sizeof(V::kOuterRows[0]);  // NOLINT(bugprone-sizeof-expression)
-  if constexpr (kWidest > V::kMainWidth) {
-    if (!block.panels && block.rows <= V::kOuterRows[kWidest - 1] && block.columns >= kWidest * V::kLanes) {
+  constexpr int kWidest = V::kTuning.max_nr_vectors;
+  if constexpr (kWidest > V::kTuning.nr_vectors) {
+    if (!block.panels && block.rows <= V::kTuning.mr[kWidest - 1] && block.columns >= kWidest * V::kLanes) {
       return cover_with_outer_tiles<V, kWidest>(block);
     }
   }
   // Likewise a narrower tile may take all the rows, so that B passes by only once.
-  if constexpr (V::kMainWidth > 2) {
-    if (!block.panels && block.rows > V::kOuterRows[V::kMainWidth - 1] &&
-        block.rows <= V::kOuterRows[V::kMainWidth - 2]) {
-      return cover_with_outer_tiles<V, V::kMainWidth - 1>(block);
+  if constexpr (V::kTuning.nr_vectors > 2) {
+    if (!block.panels && block.rows > V::kTuning.mr[V::kTuning.nr_vectors - 1] &&
+        block.rows <= V::kTuning.mr[V::kTuning.nr_vectors - 2]) {
+      return cover_with_outer_tiles<V, V::kTuning.nr_vectors - 1>(block);
     }
   }
-  cover_with_outer_tiles<V, V::kMainWidth>(block);
+  cover_with_outer_tiles<V, V::kTuning.nr_vectors>(block);
 }
 
 template <class V>
 void multiply_outer(const Block& block) {
   // A tiny product gets to its tile by jumps alone.
-  if (block.columns < V::kMainWidth * V::kLanes) return cover_edge<V, V::kMainWidth>(block, 0);
+  if (block.columns < V::kTuning.nr_vectors * V::kLanes) return cover_edge<V, V::kTuning.nr_vectors>(block, 0);
   cover_wide_block<V>(block);
 }
 

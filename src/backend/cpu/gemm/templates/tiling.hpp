@@ -38,7 +38,7 @@ struct TileColumn<Family, kMostRows, std::integer_sequence<int, kHeight...>> {
 
  private:
   [[gnu::noinline]] static void cover_many_rows(const Block& block, int64_t column, int64_t column_tiles) {
-    // Rows that are whole pages apart share one set of the first cache, and must leave a way of it for B.
+    // Rows that are whole pages apart share one set of L1, and must leave a way of it for B.
     constexpr int kMostInOneSet = 7;
     const bool collide = kMostRows > kMostInOneSet + 1 && block.a.row % 4096 == 0;
     const auto [tiles, height, tall] = collide ? Heights(block.rows, kMostInOneSet) : Heights(block.rows, kMostRows);
@@ -92,7 +92,7 @@ class RowPointers {
 };
 
 // A tile's running sums. Two multipliers with a latency of four cycles need eight independent sums, so a small tile
-// keeps several sets, which take turns along K.
+// keeps several sets, which alternate along K.
 template <class V, int kRows, int kColumns, int kMostSets>
 struct Sums {
   static constexpr int kCount = kRows * kColumns;

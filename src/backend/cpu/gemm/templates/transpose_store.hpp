@@ -27,7 +27,7 @@ class TransposeStore {
     for (; j < columns; j += kGroup) {
       with_width<kGroup>(
           columns - j, [&]<int kCount>() __attribute__((always_inline)) {
-            turn_columns<kCount>(sums.at(0, j), sums.column, c.at(0, j), c.row, rows);
+            transpose_columns<kCount>(sums.at(0, j), sums.column, c.at(0, j), c.row, rows);
           });
     }
   }
@@ -35,7 +35,7 @@ class TransposeStore {
  private:
   // Transposes a square within each 16 bytes of the vectors, which leaves a piece of a row of C in each.
   template <int kCount>
-  static DEVMAT_INLINE void turn_columns(const char* from, int64_t column, char* to, int64_t row, int64_t rows) {
+  static DEVMAT_INLINE void transpose_columns(const char* from, int64_t column, char* to, int64_t row, int64_t rows) {
     for (; rows > 0; rows -= kLanes, from += V::kBytes) {
       Vec v[kGroup];
       DEVMAT_UNROLL

@@ -45,7 +45,7 @@ DEVMAT_INLINE void keep_in_register(T& value) {
 // The same object. The optimiser then reads its fields where they are used, rather than early and into registers that
 // it must spill.
 template <class T>
-DEVMAT_INLINE const T& read_anew(const T& object) {
+DEVMAT_INLINE const T& opaque(const T& object) {
   const T* address = &object;
   asm volatile("" : "+r"(address));
   return *address;
@@ -94,10 +94,7 @@ DEVMAT_INLINE void zip_rounds(Vec (&v)[kGroup]) {
 }
 
 // The vector operations that kernels are written in, on the compiler's own vector types. An instruction set derives
-// from this, replaces what it can do better, and adds its tile sizes:
-//   kOuterRows[w - 1]  the most rows of an outer-product tile that is w vectors wide
-//   kMainWidth         the width that large products use
-//   kDotRows[w - 1]    the most rows of a dot-product tile of w columns
+// from this, replaces what it can do better, and names its table from tuning.hpp as kTuning.
 template <class Value, int kVectorBytes>
 struct Vectors {
   using T = Value;
@@ -112,8 +109,6 @@ struct Vectors {
   static constexpr bool kPairs = false;
   // Whether part of a vector costs no more to load and store than the whole.
   static constexpr bool kHasMasks = false;
-  // How many bytes ahead to prefetch a packed panel; 0 leaves it to the hardware.
-  static constexpr int kPanelPrefetch = 0;
 
   static DEVMAT_INLINE Vec splat(T value) { return value - Vec{}; }
   static DEVMAT_INLINE Vec multiply_add(Vec a, Vec b, Vec c) { return a * b + c; }

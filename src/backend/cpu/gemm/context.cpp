@@ -23,10 +23,10 @@ const Kernels& kernels_for(Isa isa, DType input) {
   }
 }
 
-Machine this_machine(DType input) { return {active_kernels(input), lazy_processor.get().caches, num_threads()}; }
+Context default_context(DType input) { return {active_kernels(input), lazy_processor.get().caches, num_threads()}; }
 
 void gemm_of_sparse(const Gemm& problem) {
-  if (!try_sparse_gemm(problem, this_machine(problem.input))) gemm(problem);
+  if (!try_sparse_gemm(problem, default_context(problem.input))) gemm(problem);
 }
 
 }  // namespace devmat::cpu

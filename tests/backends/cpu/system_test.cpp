@@ -105,7 +105,7 @@ TEST(GemmPlan, ScratchStaysUnder32MiBAThreadWhateverTheSizes) {
     const DType dtype = kAllDTypes[random() % 4];
     const int32_t size = item_size(dtype);
     const Caches caches = round % 2 == 0 ? Caches{128 << 10, 2 << 20} : Caches{16 << 10, 128 << 10};
-    const Machine machine = {this_machine(dtype).kernels, caches, 1 << (random() % 4)};
+    const Context context = {default_context(dtype).kernels, caches, 1 << (random() % 4)};
     const auto layout = [&](int64_t rows, int64_t columns) {
       const Strided choices[] = {
           {nullptr, columns * size, size}, {nullptr, size, rows * size}, {nullptr, 2 * columns * size, 2 * size}};
@@ -115,10 +115,10 @@ TEST(GemmPlan, ScratchStaysUnder32MiBAThreadWhateverTheSizes) {
     const int64_t n = side();
     const int64_t k = side();
     Product p = {layout(m, k), layout(k, n), layout(m, n), {}, m, n, k, 1, 0, Activation::kNone, size, nullptr};
-    const Method method = choose_method(p, machine);
+    const Method method = choose_method(p, context);
     if (method.transposed) p.transpose();
-    Split split = choose_split(p, 1, method, machine);
-    const int64_t own = choose_blocking(p, method, machine, split).scratch_bytes;
+    Split split = choose_split(p, 1, method, context);
+    const int64_t own = choose_blocking(p, method, context, split).scratch_bytes;
     const int64_t parts_of_c = split.depth_parts > 1 ? split.depth_parts * p.m * round_up(p.n, 16) * 8 : 0;
     ASSERT_LE(own + parts_of_c / split.threads, 28 << 20) << m << "x" << n << "x" << k << " " << to_string(dtype);
   }
