@@ -25,6 +25,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(CompilerOptions)
 include(Dependencies)
+include(Embed)
 include(Cuda)
 
 # Most of the compiler's time goes into the same headers, so each of our targets is compiled as one file.

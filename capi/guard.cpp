@@ -1,34 +1,31 @@
 #include "guard.hpp"
 
-#include <pthread.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
 
+#include "os/thread.hpp"
+
 namespace devmat::capi {
 namespace {
 
-// A thread's message hangs on a pthread key, not a thread_local object: registering that object's destructor can
-// abort when memory is short, and it would be gone for calls from static destructors.
-pthread_key_t message_key;
-bool has_key = false;
+constinit os::ThreadSlot last_message;
 char no_memory[] = "the host is out of memory, even for an error message; release some, and try again";
 
 void free_message(void* message) {
   if (message != no_memory) std::free(message);
 }
 
-[[gnu::constructor]] void create_key() noexcept { has_key = pthread_key_create(&message_key, free_message) == 0; }
+[[gnu::constructor]] void open_last_message() noexcept { last_message.open(free_message); }
 
 devmat_status set_message(Status status, std::string_view call, const char* text) noexcept {
   if (call.starts_with("devmat_")) call.remove_prefix(strlen("devmat_"));
   const size_t size = call.size() + strlen(text) + sizeof(": ");
   auto* message = static_cast<char*>(std::malloc(size));
   if (message != nullptr) snprintf(message, size, "%.*s: %s", static_cast<int>(call.size()), call.data(), text);
-  void* old = has_key ? pthread_getspecific(message_key) : nullptr;
-  const bool kept = has_key && pthread_setspecific(message_key, message != nullptr ? message : no_memory) == 0;
+  void* old = last_message.get();
+  const bool kept = last_message.set(message != nullptr ? message : no_memory);
   free_message(kept ? old : message);
   return static_cast<devmat_status>(status);
 }
@@ -54,7 +51,6 @@ void refuse_null(const char* name) { fail(Status::kInvalidArgument, "{} is NULL"
 }  // namespace devmat::capi
 
 const char* devmat_last_error(void) {
-  using namespace devmat::capi;
-  const void* message = has_key ? pthread_getspecific(message_key) : nullptr;
+  const void* message = devmat::capi::last_message.get();
   return message != nullptr ? static_cast<const char*>(message) : "";
 }

@@ -3,7 +3,7 @@ devmat_header_library(cli11 CLI/CLI.hpp https://github.com/CLIUtils/CLI11/archiv
 devmat_glob(sources *.cpp bench/*.cpp)
 add_executable(devmat_cli ${sources})
 set_target_properties(devmat_cli PROPERTIES OUTPUT_NAME devmat)
-target_link_libraries(devmat_cli PRIVATE devmat::devmat devmat_warnings devmat_cli11 devmat_json)
+target_link_libraries(devmat_cli PRIVATE devmat::devmat devmat_warnings devmat_cli11 devmat_json devmat_utfcpp)
 
 # Optimising the argument parser and the JSON writer would take longer than they will ever run.
 set_source_files_properties(main.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)

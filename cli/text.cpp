@@ -1,7 +1,8 @@
 #include "text.hpp"
 
+#include <utf8/checked.h>
+
 #include <algorithm>
-#include <bit>
 #include <cstdio>
 
 namespace devmat::cli {
@@ -16,8 +17,6 @@ std::string printed(const char* pattern, Args... args) {
   return text;
 }
 
-bool continues_character(char c) { return (c & 0xC0) == 0x80; }
-
 // The C0 and C1 controls, the line separators and the marks that change the direction of writing.
 bool is_control(uint32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x61C || code == 0x200E || code == 0x200F ||
@@ -26,27 +25,23 @@ bool is_control(uint32_t code) {
 
 std::string escape(std::string_view text, bool keep_lines) {
   std::string result;
-  while (!text.empty()) {
-    const auto first = static_cast<unsigned char>(text[0]);
-    const int ones = std::countl_one(first);
-    const std::string_view character = text.substr(0, std::max(ones, 1));
-    const bool whole = ones == 0 || (ones >= 2 && ones <= 4 && std::ssize(character) == ones &&
-                                     std::all_of(character.begin() + 1, character.end(), continues_character));
-    uint32_t code = first & (0x7FU >> ones);
-    for (const char c : character.substr(1)) code = code << 6 | (c & 0x3FU);
-    if (whole && (!is_control(code) || (keep_lines && first == '\n'))) {
-      result += character;
-    } else {
-      result += whole && ones > 0 ? printed("\\u%04x", code) : printed("\\x%02x", first);
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); next != end;) {
+    const char* const valid_end = utf8::find_invalid(next, end);
+    while (next != valid_end) {
+      const uint32_t code = utf8::next(next, valid_end);
+      if (!is_control(code) || (keep_lines && code == '\n')) {
+        utf8::append(code, std::back_inserter(result));
+      } else {
+        result += printed(code < 0x80 ? "\\x%02x" : "\\u%04x", code);
+      }
     }
-    text.remove_prefix(whole ? character.size() : 1);
+    if (next != end) result += printed("\\x%02x", static_cast<unsigned char>(*next++));
   }
   return result;
 }
 
-size_t width_of(const std::string& text) {
-  return text.size() - std::count_if(text.begin(), text.end(), continues_character);
-}
+size_t width_of(const std::string& escaped_text) { return utf8::distance(escaped_text.begin(), escaped_text.end()); }
 
 }  // namespace
 

@@ -8,7 +8,7 @@ function(devmat_header_library name header url subdirectory)
   if(TARGET devmat_${name})
     return()
   endif()
-  find_path(DEVMAT_${name}_INCLUDE_DIR ${header})
+  find_path(DEVMAT_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES utf8cpp)  # where utfcpp installs itself
   set(directory "${DEVMAT_${name}_INCLUDE_DIR}")
   if(NOT directory)
     message(STATUS "devmat: ${header} is not installed; fetching ${url}")
@@ -24,6 +24,7 @@ endfunction()
 devmat_header_library(fmt fmt/core.h https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz include)
 devmat_header_library(json nlohmann/json.hpp
   https://github.com/nlohmann/json/archive/refs/tags/v3.11.3.tar.gz single_include)
+devmat_header_library(utfcpp utf8/checked.h https://github.com/nemtrif/utfcpp/archive/refs/tags/v3.2.3.tar.gz source)
 include(Zlib)
 devmat_header_library(random123 Random123/philox.h
                       https://github.com/DEShawResearch/random123/archive/refs/tags/v1.14.0.tar.gz include)

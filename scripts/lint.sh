@@ -13,6 +13,10 @@ if [ "$1" = format ]; then
   exit
 fi
 
+echo "the layers"
+"$DEVMAT_PYTHON" -m pytest -q tests/lint
+"$DEVMAT_PYTHON" scripts/layers.py
+
 echo "clang-format, shellcheck, ruff, mypy"
 clang-format --dry-run --Werror "${sources[@]}"
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources

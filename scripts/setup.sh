@@ -2,7 +2,7 @@
 # What ./dev installs, and how it builds. Sourced, with the repository's root as the working folder.
 
 build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev
-                librandom123-dev)
+                librandom123-dev libutfcpp-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
                libopenmpi-dev dataset-fashion-mnist)
 language_packages=(golang-go default-jdk-headless libjna-java gfortran)

@@ -1,7 +1,7 @@
 # What every part of the library compiles with.
 add_library(devmat_internal INTERFACE)
 target_include_directories(devmat_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(devmat_internal INTERFACE devmat_warnings devmat_fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(devmat_internal INTERFACE devmat_warnings devmat_fmt devmat_utfcpp Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(devmat_internal INTERFACE -ffunction-sections -fdata-sections)
 
 # One static library a layer. Each links only the layers below it.

@@ -3,27 +3,22 @@
 #include "core/format.hpp"
 
 #include <fmt/format.h>
+#include <utf8/checked.h>
 
 namespace devmat {
 namespace {
 
 // The length of the printable UTF-8 character that starts `text`, or 0.
 size_t printable_length(std::string_view text) {
-  const auto byte = [&](size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7F ? 1 : 0;
-  const size_t length = byte(0) >= 0xF0 ? 4 : byte(0) >= 0xE0 ? 3 : 2;
-  if (byte(0) < 0xC2 || byte(0) > 0xF4 || length > text.size()) return 0;
-  uint32_t code = byte(0) & (0x7FU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xC0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3FU);
-  }
-  constexpr uint32_t kLeast[] = {0, 0, 0xA0, 0x800, 0x10000};  // below 0xA0 are the C1 controls
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  const std::string_view head = text.substr(0, 4);
+  auto next = head.begin();  // NOLINT(readability-qualified-auto): not a pointer everywhere
+  if (utf8::find_invalid(next, head.end()) == next) return 0;
+  const uint32_t code = utf8::next(next, head.end());
+  const bool controls = code < 0x20 || (code >= 0x7F && code < 0xA0);
   // Line separators, and the controls that reorder the text around them.
   const bool steers = code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
                       (code >= 0x2066 && code <= 0x2069);
-  return code >= kLeast[length] && code <= 0x10FFFF && !surrogate && !steers ? length : 0;
+  return controls || steers ? 0 : next - head.begin();
 }
 
 }  // namespace

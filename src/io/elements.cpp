@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "backend/cpu/thread_pool.hpp"
 #include "io/reader.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
 #include "ops/views.hpp"
 #include "os/host_memory.hpp"
+#include "runtime/parallel.hpp"
 
 namespace devmat::io {
 namespace {
@@ -47,8 +47,7 @@ void read_to_host(const Source& source, std::span<const Entry* const> entries, c
       first += step;
     } while (first < entry.bytes);
   }
-  const int64_t lanes = std::min<int64_t>(cpu::num_threads(), total_bytes / kTaskBytes);
-  cpu::parallel_for(static_cast<int64_t>(tasks.size()), static_cast<int32_t>(lanes), [&](int64_t i, int32_t) {
+  runtime::parallel_for(std::ssize(tasks), total_bytes / kTaskBytes, [&](int64_t i) {
     const Task& task = tasks[i];
     Reader reader(source, task.entry->extent);
     reader.skip(task.entry->start + task.first);

@@ -1,30 +1,11 @@
 #include "io/text.hpp"
 
-#include <bit>
+#include <utf8/checked.h>
 
 namespace devmat::io {
-namespace {
-
-bool is_utf8_without_nul(std::string_view text) {
-  constexpr uint32_t kLeast[] = {1, UINT32_MAX, 0x80, 0x800, 0x10000};  // by the first byte's leading ones
-  for (size_t i = 0; i < text.size();) {
-    const auto first = static_cast<unsigned char>(text[i++]);
-    const int ones = std::countl_one(first);
-    if (ones > 4) return false;
-    uint32_t code = first & (0x7FU >> ones);
-    for (int more = ones - 1; more > 0; --more) {
-      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
-      code = code << 6 | (text[i++] & 0x3FU);
-    }
-    if (code < kLeast[ones] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 void require_text(std::string_view text, const char* what, Status status) {
-  if (!is_utf8_without_nul(text)) {
+  if (!utf8::is_valid(text.begin(), text.end()) || text.find('\0') != std::string_view::npos) {
     fail(status, "the {} {} is not UTF-8 text, or has a NUL in it; save it with another", what, quote(text));
   }
 }
@@ -37,14 +18,7 @@ std::string from_code_page_437(std::string_view text) {
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x80) {
-      result += c;
-      continue;
-    }
-    const uint32_t code = kUpperHalf[byte - 0x80];
-    if (code >= 0x800) result += static_cast<char>(0xE0 | code >> 12);
-    result += static_cast<char>((code >= 0x800 ? 0x80 : 0xC0) | (code >> 6 & 0x3F));
-    result += static_cast<char>(0x80 | (code & 0x3F));
+    utf8::append(byte < 0x80 ? uint32_t{byte} : uint32_t{kUpperHalf[byte - 0x80]}, std::back_inserter(result));
   }
   return result;
 }

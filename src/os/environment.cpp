@@ -1,17 +1,17 @@
 #include "os/environment.hpp"
 
-#include <strings.h>
-
-#include <cstdlib>
+#include <algorithm>
 
 namespace devmat::os {
 
-std::string setting(const char* name) {
-  const char* text = std::getenv(name);
-  return std::string(trimmed(text != nullptr ? text : ""));
-}
+std::string setting(const char* name) { return std::string(trimmed(variable(name).value_or(""))); }
 
-bool is_off(const std::string& value) noexcept { return strcasecmp(value.c_str(), "off") == 0; }
+bool is_off(const std::string& value) noexcept { return equal_ignoring_case(value, "off"); }
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) noexcept {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\n\v\f\r";

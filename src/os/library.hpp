@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace devmat::os {
 
@@ -31,11 +30,5 @@ class Library {
 
 // The folder that devmat itself was loaded from.
 std::string own_folder();
-
-// The folder of the running program, and those of the links that it was started through.
-std::vector<std::string> program_folders();
-
-// The paths that are `root`, taken as it is, followed by a match of a shell pattern; sorted.
-std::vector<std::string> glob(const std::string& root, const std::string& pattern);
 
 }  // namespace devmat::os

@@ -1,18 +1,14 @@
 #include "backend/cpu/isa.hpp"
 
-#include <strings.h>
-
 #include <atomic>
 #include <cstdlib>
 
 #include "core/error.hpp"
 #include "os/environment.hpp"
-#include "os/system_file.hpp"
+#include "os/processor.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__APPLE__)
-#include <sys/sysctl.h>
 #endif
 
 namespace devmat::cpu {
@@ -64,21 +60,8 @@ std::string model_text() {
 #if defined(__x86_64__)
   const Registers brand[] = {cpuid(0x80000002), cpuid(0x80000003), cpuid(0x80000004), {}};
   return reinterpret_cast<const char*>(brand);
-#elif defined(__APPLE__)
-  char brand[128] = {};
-  size_t size = sizeof(brand) - 1;
-  sysctlbyname("machdep.cpu.brand_string", brand, &size, nullptr, 0);
-  return brand;
 #else
-  const std::string info = os::read_system_file("/proc/cpuinfo");
-  const auto field = [&](const char* key) {
-    const size_t colon = info.find(':', info.find(key));
-    return colon == std::string::npos ? "" : info.substr(colon + 1, info.find('\n', colon) - colon - 1);
-  };
-  // Arm kernels give codes in place of a name.
-  const std::string name = field("model name");
-  const std::string part = field("CPU part");
-  return name.empty() && !part.empty() ? format("Arm (implementer{}, part{})", field("CPU implementer"), part) : name;
+  return os::processor_model();
 #endif
 }
 
@@ -102,7 +85,7 @@ bool is_supported(Isa isa) {
 Isa choose_isa(const char* forced) {
   if (forced == nullptr || *forced == '\0') return fastest_isa();
   for (const Isa isa : kAllIsas) {
-    if (strcasecmp(forced, to_string(isa)) != 0) continue;
+    if (!os::equal_ignoring_case(forced, to_string(isa))) continue;
     if (is_supported(isa)) return isa;
     fail(Status::kUnsupported, "DEVMAT_CPU_ISA is {}, which this processor cannot run; unset it or choose from: {}",
          quote(forced), supported_names());

@@ -1,5 +1,3 @@
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <charconv>
@@ -8,6 +6,7 @@
 #include "core/error.hpp"
 #include "os/affinity.hpp"
 #include "os/environment.hpp"
+#include "os/thread.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -40,7 +39,7 @@ int32_t find_default_count() {
 void forget_default_count() noexcept { default_count.store(0, std::memory_order_relaxed); }
 
 // A forked worker process often narrows its affinity before it starts work.
-[[gnu::constructor]] void install_fork_handler() noexcept { pthread_atfork(nullptr, nullptr, forget_default_count); }
+[[gnu::constructor]] void install_fork_handler() noexcept { os::on_fork_in_child(forget_default_count); }
 
 }  // namespace
 

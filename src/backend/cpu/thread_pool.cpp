@@ -3,16 +3,15 @@
 // asleep, preempted or was never started delays nothing that it has not begun.
 #include "backend/cpu/thread_pool.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <exception>
 #include <new>
+#include <thread>
 
 #include "os/affinity.hpp"
+#include "os/thread.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -49,15 +48,15 @@ class Sleeper {
         if (ready()) return;
         spin_pause();
       }
-      if (waited > kSpinAlone) sched_yield();
+      if (waited > kSpinAlone) std::this_thread::yield();
     }
     asleep_.store(1);
-    if (!ready()) asleep_.wait(1);
+    if (!ready()) os::sleep_while(asleep_, 1);
     asleep_.store(0, memory_order_relaxed);
   }
 
   void wake() {
-    if (asleep_.load() != 0 && asleep_.exchange(0) != 0) asleep_.notify_one();
+    if (asleep_.load() != 0 && asleep_.exchange(0) != 0) os::wake_one(asleep_);
   }
 
  private:
@@ -197,7 +196,7 @@ void Pool::start_workers(int32_t count) {
 }
 
 [[gnu::constructor]] void reset_pool_after_fork() noexcept {
-  pthread_atfork(nullptr, nullptr, [] { pool.reset(); });
+  os::on_fork_in_child([] { pool.reset(); });
 }
 
 }  // namespace

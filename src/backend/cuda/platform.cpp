@@ -1,7 +1,6 @@
 #include "backend/cuda/platform.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "backend/cuda/blas/cublas.hpp"
 #include "backend/cuda/card.hpp"
@@ -10,6 +9,7 @@
 #include "backend/cuda/driver/results.hpp"
 #include "backend/cuda/nccl/nccl.hpp"
 #include "core/error.hpp"
+#include "os/environment.hpp"
 
 namespace devmat::cuda {
 namespace {
@@ -27,9 +27,9 @@ Machine* start_driver() {
   if (result == CUDA_SUCCESS) result = driver().cuDeviceGetCount(&count);
   if (result == CUDA_SUCCESS && count == 0) result = CUDA_ERROR_NO_DEVICE;
   if (result != CUDA_SUCCESS) {
-    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    const std::optional<std::string> visible = os::variable("CUDA_VISIBLE_DEVICES");
     fail(Status::kNoDevice, "Starting the driver {} gave {}. {}{}", driver().path, result_name(result),
-         start_advice(result), visible != nullptr ? format(" CUDA_VISIBLE_DEVICES is {}.", quote(visible)) : "");
+         start_advice(result), visible ? format(" CUDA_VISIBLE_DEVICES is {}.", quote(*visible)) : "");
   }
   auto machine = std::make_unique<Machine>();
   for (int ordinal = 0; ordinal < count; ++ordinal) {

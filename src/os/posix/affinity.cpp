@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "os/openmp.hpp"
-#include "os/system_file.hpp"
+#include "os/posix/openmp.hpp"
+#include "os/posix/system_file.hpp"
 
 namespace devmat::os {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "os/system_file.hpp"
+#include "os/posix/system_file.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>

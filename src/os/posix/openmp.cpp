@@ -1,4 +1,4 @@
-#include "os/openmp.hpp"
+#include "os/posix/openmp.hpp"
 
 #include <algorithm>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "os/system_file.hpp"
+#include "os/posix/system_file.hpp"
 
 #include <cstdio>
 #include <memory>

@@ -4,9 +4,9 @@
 
 #include "backend/cuda/card.hpp"
 #include "backend/cuda/driver/results.hpp"
-#include "backend/cuda/driver/search.hpp"
 #include "core/error.hpp"
 #include "os/environment.hpp"
+#include "os/gpu_libraries.hpp"
 #include "os/library.hpp"
 
 namespace devmat::cuda {
@@ -29,22 +29,21 @@ bool bind(Cublas& api, const os::Library& library) {
 
 // Returns what was tried if nothing loads.
 std::string load(Cublas& api, int newest, const std::string& only_folder) {
-  const auto file = [](int major) { return format("libcublas.so.{}", major); };
   // A copy that the process has already saves hundreds of megabytes.
   for (int major = newest; major >= 12 && only_folder.empty(); --major) {
-    if (const auto library = os::Library::loaded(file(major)); library && bind(api, *library)) return "";
+    if (const auto library = os::Library::loaded(os::cublas_file(major)); library && bind(api, *library)) return "";
   }
   std::string tried;
   for (int major = newest; major >= 12; --major) {
-    tried += format("{}{} in", tried.empty() ? "" : "; ", file(major));
-    for (const std::string& folder : only_folder.empty() ? library_folders(major == 12 ? "cublas/lib" : "cu13/lib")
+    tried += format("{}{} in", tried.empty() ? "" : "; ", os::cublas_file(major));
+    for (const std::string& folder : only_folder.empty() ? os::cuda_library_folders(major == 12 ? "cublas" : "cu13")
                                                          : std::vector{only_folder + "/"}) {
       tried += folder.empty() ? " the loader's path" : " " + folder;
       // Its partner first, from the same folder, so that the loader cannot pair two releases.
       std::string error;
-      if (!os::Library::open(format("{}libcublasLt.so.{}", folder, major), error)) continue;
-      if (const auto library = os::Library::open(folder + file(major), error); library && bind(api, *library))
-        return "";
+      if (!os::Library::open(folder + os::cublas_lt_file(major), error)) continue;
+      const auto library = os::Library::open(folder + os::cublas_file(major), error);
+      if (library && bind(api, *library)) return "";
     }
   }
   return tried;

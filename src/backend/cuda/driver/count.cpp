@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 
 #include "backend/cuda/driver/nvml.hpp"
 #include "backend/cuda/kernels/fatbin.hpp"
+#include "os/environment.hpp"
 
 namespace devmat::cuda {
 namespace {
@@ -34,13 +34,13 @@ std::optional<int32_t> count_without_starting() {
   }
   const auto usable = [](const nvml::Listing& card) { return card.architecture >= oldest_architecture(); };
   const auto all = static_cast<int32_t>(std::count_if(cards->begin(), cards->end(), usable));
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (visible == nullptr || all == 0) return all;
+  const std::optional<std::string> visible = os::variable("CUDA_VISIBLE_DEVICES");
+  if (!visible || all == 0) return all;
 
   std::vector<size_t> named;
   bool by_index = false;
   bool by_uuid = false;
-  for (std::string_view rest = visible; !rest.empty();) {
+  for (std::string_view rest = *visible; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(','));
     rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
     const bool is_uuid = entry.starts_with("GPU-");

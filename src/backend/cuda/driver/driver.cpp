@@ -4,6 +4,7 @@
 
 #include "backend/cuda/driver/results.hpp"
 #include "core/format.hpp"
+#include "os/gpu_libraries.hpp"
 #include "os/library.hpp"
 #include "os/mutex.hpp"
 
@@ -15,12 +16,12 @@ constexpr int kOldestDriver = CUDA_VERSION / 1000 * 1000;
 
 std::string load(Driver& api) {
   std::string error;
-  const auto library = os::Library::open("libcuda.so.1", error);
+  const auto library = os::Library::open(os::cuda_driver_file(), error);
   if (!library) {
     return format(
-        "No NVIDIA driver was found. Tried libcuda.so.1 on the loader's path: {}. If this machine has an NVIDIA GPU, "
+        "No NVIDIA driver was found. Tried {} on the loader's path: {}. If this machine has an NVIDIA GPU, "
         "install its driver; in a container, pass the GPUs in (docker run --gpus all).",
-        error);
+        os::cuda_driver_file(), error);
   }
   api.path = library->path();
   const char* missing = nullptr;

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/driver/nvml_api.hpp"
 #include "core/format.hpp"
+#include "os/gpu_libraries.hpp"
 #include "os/library.hpp"
 #include "os/mutex.hpp"
 
@@ -32,10 +33,13 @@ bool succeeds(Result (*function)(Parameters...), Args... args) {
 Api& loaded() {
   return instance.get([] {
     auto api = std::make_unique<Api>();
-    if (const auto library = os::Library::open("libnvidia-ml.so.1", api->load_error)) {
+    for (const std::string& file : os::nvml_files()) {
+      const auto library = os::Library::open(file, api->load_error);
+      if (!library) continue;
 #define DEVMAT_X(name, ...) library->find(#name, api->name);
       DEVMAT_NVML_SYMBOLS(DEVMAT_X)
 #undef DEVMAT_X
+      break;
     }
     return api.release();
   });
@@ -131,7 +135,9 @@ std::optional<std::vector<ProcessMemory>> processes(const std::string& uuid) {
 std::string problem() {
   if (started() != nullptr) return "";
   Api& api = loaded();
-  if (api.nvmlInit_v2 == nullptr) return format("tried libnvidia-ml.so.1 on the loader's path: {}", api.load_error);
+  if (api.nvmlInit_v2 == nullptr) {
+    return format("tried {} on the loader's path: {}", os::nvml_files().front(), api.load_error);
+  }
   const os::Lock lock(api.mutex);
   return format("nvmlInit_v2 gave error {}; check that nvidia-smi works", api.start_result);
 }

@@ -53,11 +53,9 @@ function(devmat_kernel_library target wanted)
     COMMENT "Compiling the CUDA kernels of ${target}"
     VERBATIM)
 
-  set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin.cpp")
-  add_library(${target} ${ARGN} "${source}" "${fatbin}")
-  # A unity build would drop the dependency.
-  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${fatbin}" SKIP_UNITY_BUILD_INCLUSION ON)
-  target_compile_definitions(${target} PRIVATE DEVMAT_FATBIN_PATH="${fatbin}" DEVMAT_OLDEST_ARCHITECTURE=${oldest})
+  add_library(${target} ${ARGN} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin.cpp")
+  devmat_embed(${target} cuda_kernels "${fatbin}")
+  target_compile_definitions(${target} PRIVATE DEVMAT_OLDEST_ARCHITECTURE=${oldest})
   target_link_libraries(${target} PUBLIC devmat_internal)
 endfunction()
 

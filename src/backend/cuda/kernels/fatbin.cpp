@@ -1,19 +1,15 @@
 #include "backend/cuda/kernels/fatbin.hpp"
 
-// The assembler embeds the file at once; as an array in C++, megabytes would be slow to compile.
-asm(".pushsection .rodata.devmat_fatbin, \"a\"\n"
-    ".balign 16\n"
-    ".globl devmat_fatbin_image\n"
-    ".hidden devmat_fatbin_image\n"
-    "devmat_fatbin_image:\n"
-    ".incbin \"" DEVMAT_FATBIN_PATH
-    "\"\n"
-    ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const unsigned char devmat_fatbin_image[];
+#include <cstddef>
+#include <span>
+
+namespace devmat::embedded {
+std::span<const std::byte> cuda_kernels() noexcept;
+}
 
 namespace devmat::cuda {
 
-const void* fatbin() { return devmat_fatbin_image; }
+const void* fatbin() { return embedded::cuda_kernels().data(); }
 
 int oldest_architecture() { return DEVMAT_OLDEST_ARCHITECTURE; }
 

@@ -2,16 +2,14 @@
 
 #include <cstring>
 
-#include "backend/cuda/driver/search.hpp"
 #include "backend/cuda/nccl/collective.hpp"
 #include "core/error.hpp"
 #include "os/environment.hpp"
+#include "os/gpu_libraries.hpp"
 #include "os/library.hpp"
 
 namespace devmat::cuda::nccl {
 namespace {
-
-constexpr char kFile[] = "libnccl.so.2";
 
 class Nccl final : public CollectiveLibrary {
  public:
@@ -21,17 +19,18 @@ class Nccl final : public CollectiveLibrary {
       diagnosis_ = "Collectives use slower copies, because DEVMAT_NCCL is off.";
       return;
     }
-    if (setting.empty() && bind(os::Library::loaded(kFile))) return;
+    const std::string file = os::nccl_file();
+    if (setting.empty() && bind(os::Library::loaded(file))) return;
     std::string tried;
-    for (const std::string& folder : setting.empty() ? library_folders("nccl/lib") : std::vector{setting + "/"}) {
+    for (const std::string& folder : setting.empty() ? os::cuda_library_folders("nccl") : std::vector{setting + "/"}) {
       std::string error;
-      if (bind(os::Library::open(folder + kFile, error))) return;
+      if (bind(os::Library::open(folder + file, error))) return;
       tried += folder.empty() ? " the loader's path" : " " + folder;
     }
     diagnosis_ = format(
         "Collectives use slower copies, because NCCL 2.14 or later was not found (tried {} in{}). For full speed, run "
         "`pip install nvidia-nccl-cu{}`; DEVMAT_NCCL can name its folder.",
-        kFile, tried, driver().version / 1000);
+        file, tried, driver().version / 1000);
   }
 
   const std::string& diagnosis() const noexcept { return diagnosis_; }
