@@ -5,13 +5,6 @@
 using namespace devmat;
 using namespace devmat::capi;
 
-#define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_UNARY_##abi == value);
-DEVMAT_UNARY_OPS(DEVMAT_X)
-#undef DEVMAT_X
-#define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_BINARY_##abi == value);
-DEVMAT_BINARY_OPS(DEVMAT_X)
-#undef DEVMAT_X
-
 namespace {
 
 UnaryOp get_unary(devmat_unary_op op) { return get_op<UnaryOp>(op, "UNARY"); }
@@ -75,17 +68,4 @@ devmat_status devmat_scalar_binary_into(devmat_binary_op op, double a, const dev
                                         devmat_stream* stream) {
   const auto body = [&] { ops::binary(get_binary(op), a, get(b, "b"), get_optional(stream), get_result(result)); };
   return guard(body, name_of<BinaryOp>(op));
-}
-
-devmat_status devmat_where(const devmat_tensor* condition, const devmat_tensor* a, const devmat_tensor* b,
-                           devmat_stream* stream, devmat_tensor** out) {
-  return produce(
-      out, [&] { return ops::where(get(condition, "condition"), get(a, "a"), get(b, "b"), get_optional(stream)); });
-}
-
-devmat_status devmat_where_into(const devmat_tensor* condition, const devmat_tensor* a, const devmat_tensor* b,
-                                devmat_tensor* result, devmat_stream* stream) {
-  return guard([&] {
-    ops::where(get(condition, "condition"), get(a, "a"), get(b, "b"), get_optional(stream), get_result(result));
-  });
 }

@@ -5,10 +5,6 @@
 using namespace devmat;
 using namespace devmat::capi;
 
-#define DEVMAT_X(id, name, abi, value) static_assert(DEVMAT_REDUCE_##abi == value);
-DEVMAT_REDUCE_OPS(DEVMAT_X)
-#undef DEVMAT_X
-
 namespace {
 
 Tensor reduce(devmat_reduce_op op, const devmat_tensor* x, const int32_t* axes, int32_t count, uint32_t flags,
@@ -35,23 +31,6 @@ devmat_status devmat_reduce(devmat_reduce_op op, const devmat_tensor* x, const i
 devmat_status devmat_reduce_into(devmat_reduce_op op, const devmat_tensor* x, const int32_t* axes, int32_t count,
                                  uint32_t flags, devmat_tensor* result, devmat_stream* stream) {
   return guard([&] { reduce(op, x, axes, count, flags, stream, get_result(result)); }, name_of<ReduceOp>(op));
-}
-
-devmat_status devmat_softmax(const devmat_tensor* x, int32_t axis, devmat_stream* stream, devmat_tensor** out) {
-  return produce(out, [&] { return ops::softmax(get(x, "x"), axis, get_optional(stream)); });
-}
-
-devmat_status devmat_softmax_into(const devmat_tensor* x, int32_t axis, devmat_tensor* result, devmat_stream* stream) {
-  return guard([&] { ops::softmax(get(x, "x"), axis, get_optional(stream), get_result(result)); });
-}
-
-devmat_status devmat_log_softmax(const devmat_tensor* x, int32_t axis, devmat_stream* stream, devmat_tensor** out) {
-  return produce(out, [&] { return ops::log_softmax(get(x, "x"), axis, get_optional(stream)); });
-}
-
-devmat_status devmat_log_softmax_into(const devmat_tensor* x, int32_t axis, devmat_tensor* result,
-                                      devmat_stream* stream) {
-  return guard([&] { ops::log_softmax(get(x, "x"), axis, get_optional(stream), get_result(result)); });
 }
 
 devmat_status devmat_top_k(const devmat_tensor* x, int64_t k, int32_t axis, uint32_t flags, devmat_stream* stream,

@@ -6,20 +6,6 @@ import "C"
 // UnaryOp is a function of one element.
 type UnaryOp int32
 
-// The unary operations.
-const (
-	Negate   UnaryOp = C.DEVMAT_UNARY_NEGATE
-	Abs      UnaryOp = C.DEVMAT_UNARY_ABS
-	ReLU     UnaryOp = C.DEVMAT_UNARY_RELU
-	Sqrt     UnaryOp = C.DEVMAT_UNARY_SQRT
-	Exp      UnaryOp = C.DEVMAT_UNARY_EXP
-	Log      UnaryOp = C.DEVMAT_UNARY_LOG
-	Tanh     UnaryOp = C.DEVMAT_UNARY_TANH
-	Sigmoid  UnaryOp = C.DEVMAT_UNARY_SIGMOID
-	GELU     UnaryOp = C.DEVMAT_UNARY_GELU
-	GELUTanh UnaryOp = C.DEVMAT_UNARY_GELU_TANH
-)
-
 // Of applies the function to each element.
 func (op UnaryOp) Of(x *Tensor, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
@@ -36,23 +22,6 @@ func (op UnaryOp) Into(x, result *Tensor, stream *Stream) error {
 
 // BinaryOp is a function of two elements. Comparisons give Bool.
 type BinaryOp int32
-
-// The binary operations.
-const (
-	Add          BinaryOp = C.DEVMAT_BINARY_ADD
-	Subtract     BinaryOp = C.DEVMAT_BINARY_SUBTRACT
-	Multiply     BinaryOp = C.DEVMAT_BINARY_MULTIPLY
-	Divide       BinaryOp = C.DEVMAT_BINARY_DIVIDE
-	Power        BinaryOp = C.DEVMAT_BINARY_POWER
-	Minimum      BinaryOp = C.DEVMAT_BINARY_MINIMUM
-	Maximum      BinaryOp = C.DEVMAT_BINARY_MAXIMUM
-	Equal        BinaryOp = C.DEVMAT_BINARY_EQUAL
-	NotEqual     BinaryOp = C.DEVMAT_BINARY_NOT_EQUAL
-	Less         BinaryOp = C.DEVMAT_BINARY_LESS
-	LessEqual    BinaryOp = C.DEVMAT_BINARY_LESS_EQUAL
-	Greater      BinaryOp = C.DEVMAT_BINARY_GREATER
-	GreaterEqual BinaryOp = C.DEVMAT_BINARY_GREATER_EQUAL
-)
 
 // Of applies the function to a and b, which broadcast.
 func (op BinaryOp) Of(a, b *Tensor, stream *Stream) (*Tensor, error) {
@@ -76,13 +45,6 @@ func (op BinaryOp) OfScalar(a *Tensor, b float64, stream *Stream) (*Tensor, erro
 	})
 }
 
-// Where is a where the condition is true, and b elsewhere.
-func Where(condition, a, b *Tensor, stream *Stream) (*Tensor, error) {
-	return callForTensor(func(s *scope, out result) C.devmat_status {
-		return C.devmat_where(s.tensor(condition), s.tensor(a), s.tensor(b), s.stream(stream), out)
-	})
-}
-
 func (s *scope) tensors(tensors []*Tensor) **C.devmat_tensor {
 	handles := make([]*C.devmat_tensor, len(tensors)+1)
 	for i, t := range tensors {
@@ -95,12 +57,5 @@ func (s *scope) tensors(tensors []*Tensor) **C.devmat_tensor {
 func Concatenate(tensors []*Tensor, axis int, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_concatenate(s.tensors(tensors), narrow(len(tensors)), narrow(axis), s.stream(stream), out)
-	})
-}
-
-// GatherRows is NumPy's t[indices].
-func GatherRows(t, indices *Tensor, stream *Stream) (*Tensor, error) {
-	return callForTensor(func(s *scope, out result) C.devmat_status {
-		return C.devmat_gather_rows(s.tensor(t), s.tensor(indices), s.stream(stream), out)
 	})
 }

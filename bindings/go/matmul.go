@@ -20,14 +20,6 @@ func Gemm(alpha float64, a, b *Tensor, beta float64, c *Tensor, stream *Stream) 
 // Activation is a function that Linear applies to its result.
 type Activation int32
 
-// The activations.
-const (
-	ActivationNone     Activation = C.DEVMAT_ACTIVATION_NONE
-	ActivationReLU     Activation = C.DEVMAT_ACTIVATION_RELU
-	ActivationGELU     Activation = C.DEVMAT_ACTIVATION_GELU
-	ActivationGELUTanh Activation = C.DEVMAT_ACTIVATION_GELU_TANH
-)
-
 // Linear is activation(x times the transpose of weight, plus bias). The bias may be nil.
 func Linear(x, weight, bias *Tensor, activation Activation, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {

@@ -6,17 +6,6 @@ import "C"
 // ReduceOp makes one value of many.
 type ReduceOp int32
 
-// The reductions.
-const (
-	Sum    ReduceOp = C.DEVMAT_REDUCE_SUM
-	Mean   ReduceOp = C.DEVMAT_REDUCE_MEAN
-	Min    ReduceOp = C.DEVMAT_REDUCE_MIN
-	Max    ReduceOp = C.DEVMAT_REDUCE_MAX
-	ArgMin ReduceOp = C.DEVMAT_REDUCE_ARGMIN
-	ArgMax ReduceOp = C.DEVMAT_REDUCE_ARGMAX
-	Norm   ReduceOp = C.DEVMAT_REDUCE_NORM
-)
-
 func flagIf(wanted bool, flag C.uint32_t) C.uint32_t {
 	if wanted {
 		return flag
@@ -29,20 +18,6 @@ func (op ReduceOp) Of(x *Tensor, axes []int, keepDims bool, stream *Stream) (*Te
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_reduce(C.devmat_reduce_op(op), s.tensor(x), narrowAll(axes), narrow(len(axes)),
 			flagIf(keepDims, C.DEVMAT_REDUCE_KEEP_DIMS), s.stream(stream), out)
-	})
-}
-
-// Softmax is exp(x) / sum(exp(x)) along an axis.
-func Softmax(x *Tensor, axis int, stream *Stream) (*Tensor, error) {
-	return callForTensor(func(s *scope, out result) C.devmat_status {
-		return C.devmat_softmax(s.tensor(x), narrow(axis), s.stream(stream), out)
-	})
-}
-
-// LogSoftmax is the logarithm of Softmax.
-func LogSoftmax(x *Tensor, axis int, stream *Stream) (*Tensor, error) {
-	return callForTensor(func(s *scope, out result) C.devmat_status {
-		return C.devmat_log_softmax(s.tensor(x), narrow(axis), s.stream(stream), out)
 	})
 }
 

@@ -81,7 +81,7 @@ DEVMAT_API const char* devmat_version(void);
 
 /* The interface only grows, and this number grows with it: a library whose devmat_abi_version() is at least the
  * DEVMAT_ABI_VERSION of your headers has all that they declare. */
-#define DEVMAT_ABI_VERSION 1
+#define DEVMAT_ABI_VERSION 2
 DEVMAT_API int32_t devmat_abi_version(void);
 
 DEVMAT_END_DECLS

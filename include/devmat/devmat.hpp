@@ -8,6 +8,7 @@
 #include "devmat/cpp/error.hpp"
 #include "devmat/cpp/file.hpp"
 #include "devmat/cpp/gather.hpp"
+#include "devmat/cpp/generated.hpp"
 #include "devmat/cpp/group.hpp"
 #include "devmat/cpp/linear.hpp"
 #include "devmat/cpp/matmul.hpp"

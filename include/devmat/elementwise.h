@@ -22,14 +22,14 @@ DEVMAT_API devmat_status devmat_tensor_cast_into(const devmat_tensor* t, devmat_
 
 /* The first three take integers too. The others take only float types. */
 typedef int32_t devmat_unary_op;
-#define DEVMAT_UNARY_NEGATE 1
-#define DEVMAT_UNARY_ABS 2
-#define DEVMAT_UNARY_RELU 3
-#define DEVMAT_UNARY_SQRT 4
-#define DEVMAT_UNARY_EXP 5
-#define DEVMAT_UNARY_LOG 6
-#define DEVMAT_UNARY_TANH 7
-#define DEVMAT_UNARY_SIGMOID 8
+#define DEVMAT_UNARY_NEGATE 1     /* -x */
+#define DEVMAT_UNARY_ABS 2        /* the absolute value */
+#define DEVMAT_UNARY_RELU 3       /* max(x, 0) */
+#define DEVMAT_UNARY_SQRT 4       /* the square root */
+#define DEVMAT_UNARY_EXP 5        /* the exponential */
+#define DEVMAT_UNARY_LOG 6        /* the natural logarithm */
+#define DEVMAT_UNARY_TANH 7       /* the hyperbolic tangent */
+#define DEVMAT_UNARY_SIGMOID 8    /* 1 / (1 + exp(-x)) */
 #define DEVMAT_UNARY_GELU 9       /* the exact form, with erf */
 #define DEVMAT_UNARY_GELU_TANH 10 /* its approximation with tanh */
 
@@ -40,19 +40,19 @@ DEVMAT_API devmat_status devmat_unary_into(devmat_unary_op op, const devmat_tens
 
 /* The result has the operands' dtype, except that comparisons give bool. Integers wrap around. */
 typedef int32_t devmat_binary_op;
-#define DEVMAT_BINARY_ADD 1      /* of bool: or */
-#define DEVMAT_BINARY_SUBTRACT 2 /* not of bool */
-#define DEVMAT_BINARY_MULTIPLY 3 /* of bool: and */
-#define DEVMAT_BINARY_DIVIDE 4   /* integers and bool are divided as float64, and give float64 */
-#define DEVMAT_BINARY_POWER 5    /* not of bool; negative integer exponents in a tensor round toward 0 */
-#define DEVMAT_BINARY_MINIMUM 6  /* these two give NaN if either operand is NaN */
-#define DEVMAT_BINARY_MAXIMUM 7
-#define DEVMAT_BINARY_EQUAL 8
-#define DEVMAT_BINARY_NOT_EQUAL 9
-#define DEVMAT_BINARY_LESS 10
-#define DEVMAT_BINARY_LESS_EQUAL 11
-#define DEVMAT_BINARY_GREATER 12
-#define DEVMAT_BINARY_GREATER_EQUAL 13
+#define DEVMAT_BINARY_ADD 1            /* a + b; of bool, or */
+#define DEVMAT_BINARY_SUBTRACT 2       /* a - b; not of bool */
+#define DEVMAT_BINARY_MULTIPLY 3       /* a * b; of bool, and */
+#define DEVMAT_BINARY_DIVIDE 4         /* a / b; integers and bool are divided as float64, and give float64 */
+#define DEVMAT_BINARY_POWER 5          /* a ** b; not of bool; negative integer exponents in a tensor round toward 0 */
+#define DEVMAT_BINARY_MINIMUM 6        /* the smaller; NaN if either is */
+#define DEVMAT_BINARY_MAXIMUM 7        /* the larger; NaN if either is */
+#define DEVMAT_BINARY_EQUAL 8          /* a == b */
+#define DEVMAT_BINARY_NOT_EQUAL 9      /* a != b */
+#define DEVMAT_BINARY_LESS 10          /* a < b */
+#define DEVMAT_BINARY_LESS_EQUAL 11    /* a <= b */
+#define DEVMAT_BINARY_GREATER 12       /* a > b */
+#define DEVMAT_BINARY_GREATER_EQUAL 13 /* a >= b */
 
 /* `a` and `b` have one dtype, and broadcast by NumPy's rules. */
 DEVMAT_API devmat_status devmat_binary(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,

@@ -12,8 +12,8 @@ DEVMAT_API devmat_status devmat_concatenate(const devmat_tensor* const* tensors,
 DEVMAT_API devmat_status devmat_concatenate_into(const devmat_tensor* const* tensors, int32_t count, int32_t axis,
                                                  devmat_tensor* result, devmat_stream* stream);
 
-/* NumPy's t[indices]: the result's shape is that of `indices`, followed by that of a row of `t`. Indices have any
- * integer dtype, and a negative one counts from the end.
+/* The rows that `indices` names, as NumPy's t[indices]. The result's shape is that of `indices`, followed by that of
+ * a row of `t`. Indices have any integer dtype, and a negative one counts from the end.
  *
  * An index out of range is DEVMAT_ERROR_INDEX. The CPU refuses the call. A GPU leaves that row of the result unwritten,
  * and the error comes once: from the first read-back of a value that depends on the result, or wait for the stream. */

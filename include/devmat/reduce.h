@@ -11,12 +11,12 @@ DEVMAT_BEGIN_DECLS
 /* A NaN makes the result NaN; argmin and argmax give the first NaN. Over no elements, the sum and the norm are 0, the
  * mean is NaN, and the others are an error. */
 typedef int32_t devmat_reduce_op;
-#define DEVMAT_REDUCE_SUM 1  /* signed integers and bool give int64, and unsigned ones uint64 */
-#define DEVMAT_REDUCE_MEAN 2 /* integers and bool give float64 */
-#define DEVMAT_REDUCE_MIN 3
-#define DEVMAT_REDUCE_MAX 4
-#define DEVMAT_REDUCE_ARGMIN 5 /* int64: the first such index, in row-major order of the reduced axes */
-#define DEVMAT_REDUCE_ARGMAX 6 /* likewise */
+#define DEVMAT_REDUCE_SUM 1    /* the sum; signed integers and bool give int64, and unsigned ones uint64 */
+#define DEVMAT_REDUCE_MEAN 2   /* the mean; integers and bool give float64 */
+#define DEVMAT_REDUCE_MIN 3    /* the least element */
+#define DEVMAT_REDUCE_MAX 4    /* the greatest element */
+#define DEVMAT_REDUCE_ARGMIN 5 /* the first index of the least, as int64, in row-major order of the reduced axes */
+#define DEVMAT_REDUCE_ARGMAX 6 /* the first index of the greatest, as int64, in row-major order of the reduced axes */
 #define DEVMAT_REDUCE_NORM 7   /* Frobenius, with no overflow or underflow on the way; integers and bool give float64 */
 
 #define DEVMAT_REDUCE_KEEP_DIMS 1U /* a flag: the reduced axes stay, with size 1 */
@@ -29,12 +29,14 @@ DEVMAT_API devmat_status devmat_reduce_into(devmat_reduce_op op, const devmat_te
                                             int32_t count, uint32_t flags, devmat_tensor* result,
                                             devmat_stream* stream);
 
-/* exp(x) / sum(exp(x)) along one axis, and its logarithm, for float types. Large values do not overflow, and -infinity
- * masks an element. A line that holds NaN or +infinity, or only -infinity, gives NaN throughout. */
+/* exp(x) / sum(exp(x)) along one axis, for float types. Large values do not overflow, and -infinity masks
+ * an element. A line that holds NaN or +infinity, or only -infinity, gives NaN throughout. */
 DEVMAT_API devmat_status devmat_softmax(const devmat_tensor* x, int32_t axis, devmat_stream* stream,
                                         devmat_tensor** out);
 DEVMAT_API devmat_status devmat_softmax_into(const devmat_tensor* x, int32_t axis, devmat_tensor* result,
                                              devmat_stream* stream);
+
+/* The logarithm of the softmax. */
 DEVMAT_API devmat_status devmat_log_softmax(const devmat_tensor* x, int32_t axis, devmat_stream* stream,
                                             devmat_tensor** out);
 DEVMAT_API devmat_status devmat_log_softmax_into(const devmat_tensor* x, int32_t axis, devmat_tensor* result,

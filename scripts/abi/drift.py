@@ -15,7 +15,7 @@ from headers import ROOT, Interface, Named, Type
 
 Signatures = dict[str, list[str]]  # the result, then the parameters
 # Go takes its declarations and values from the headers through cgo, so it can only lack a constant.
-GO_FAMILIES = ("ERROR", "UNARY", "BINARY", "REDUCE", "ACTIVATION", "LAYER", "STREAM")
+GO_FAMILIES = ("ERROR", "LAYER", "STREAM")
 
 
 def c_kind(type_: Type, interface: Interface) -> str:

@@ -5,13 +5,26 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import cpp
+import go
 import headers
+import library
 import listing
+import python
 import reference
 import rust
 
-OUTPUTS: dict[str, Callable[[headers.Interface], str]] = {
-    "bindings/rust/src/sys.rs": rust.render,
+# Each is given the interface, and the path of the file that it writes.
+OUTPUTS: dict[str, Callable[[headers.Interface, Path], str]] = {
+    "src/core/op_codes.hpp": library.render_codes,
+    "capi/generated.cpp": library.render_entry_points,
+    "capi/devmat.map": library.render_version_script,
+    "include/devmat/cpp/generated.hpp": cpp.render,
+    python.EXTENSION: python.render_extension,
+    "bindings/python/devmat/_generated.py": python.render_exports,
+    "bindings/rust/src/sys.rs": rust.render_declarations,
+    "bindings/rust/src/generated.rs": rust.render_wrappers,
+    "bindings/go/generated.go": go.render,
     "docs/reference.md": reference.render,
     "tests/abi/arguments/interface.inc": listing.render,
 }
@@ -20,7 +33,7 @@ OUTPUTS: dict[str, Callable[[headers.Interface], str]] = {
 def drifted(root: Path) -> dict[Path, str]:
     """The right text of each file that does not have it."""
     interface = headers.read(root / "include")
-    wanted = {root / name: render(interface) for name, render in OUTPUTS.items()}
+    wanted = {root / name: render(interface, root / name) for name, render in OUTPUTS.items()}
     return {path: text for path, text in wanted.items() if not path.exists() or path.read_text() != text}
 
 
@@ -32,7 +45,7 @@ def main() -> int:
     for path, text in files.items():
         name = path.relative_to(headers.ROOT)
         if check:
-            print(f"{name} does not match the headers: run scripts/abi/generate.py", file=sys.stderr)
+            print(f"{name} does not match the headers: run ./dev generate", file=sys.stderr)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)

@@ -31,7 +31,7 @@ class Guard:
         return pins.breaks(self._pinned(), self.now) + symbols.breaks(self.root / BASELINE, self.stub)
 
     def unpinned(self) -> list[str]:
-        return [f"{fault}: run scripts/abi/guard.py renew" for fault in pins.unpinned(self._pinned(), self.now)]
+        return [f"{fault}: run ./dev generate" for fault in pins.unpinned(self._pinned(), self.now)]
 
     def mismatches(self, library: Path) -> list[str]:
         return symbols.mismatches(self.interface, self.stub, library)

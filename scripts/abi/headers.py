@@ -78,6 +78,7 @@ class Function(Declaration):
 class Constant(Declaration):
     value: int
     type: str  # the typedef that it stands under; otherwise uint32_t with a U suffix, and int32_t without
+    remark: str  # the comment beside it
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,9 @@ def _add_constant(interface: Interface, header: str, name: str, rest: str) -> No
     if number := re.fullmatch(r"\(?(-?(?:0|[1-9]\d*|0x[0-9a-fA-F]+))(U?)\)?", rest.strip()):
         above = [t.name for t in interface.typedefs if f" {t.name};" in paragraph.code]
         type_ = above[0] if above else "uint32_t" if number[2] else "int32_t"
-        interface.constants.append(Constant(name, header, paragraph.comment, int(number[1], 0), type_))
+        beside = re.search(rf"define {name}\b.*/\* (.*) \*/", paragraph.code)
+        remark = beside[1] if beside else ""
+        interface.constants.append(Constant(name, header, paragraph.comment, int(number[1], 0), type_, remark))
     else:
         raise HeaderError(f"{header}: {name} is{rest}, but a constant must be a plain integer")
 

@@ -1,15 +1,16 @@
 """Lists every function and struct for tests/abi/arguments, which calls each with bad values."""
 
-from headers import Interface, Variable, spell
+from pathlib import Path
 
-_TOP = "// scripts/abi/generate.py writes this file from the headers.\n"
+from headers import Interface, Variable, spell
+from operations import NOTICE
 
 
 def _described(variable: Variable) -> str:
     return f'{{"{spell(variable.type)}", "{variable.name}"}}'
 
 
-def render(interface: Interface) -> str:
+def render(interface: Interface, _: Path) -> str:
     lines = [
         f'FUNCTION({f.name}, "{spell(f.result)}", {", ".join(map(_described, f.parameters))})\n'
         for f in interface.functions
@@ -19,4 +20,4 @@ def render(interface: Interface) -> str:
         for struct in interface.structs
         for field in struct.fields or ()
     ]
-    return _TOP + "".join(lines)
+    return f"// {NOTICE}\n" + "".join(lines)

@@ -1,6 +1,7 @@
 """Writes the C reference, in Markdown, from the headers' comments."""
 
 import re
+from pathlib import Path
 
 from comments import Paragraph
 from headers import Interface
@@ -39,7 +40,7 @@ def _section(name: str, paragraphs: list[Paragraph]) -> list[str]:
     return blocks
 
 
-def render(interface: Interface) -> str:
+def render(interface: Interface, _: Path) -> str:
     contents = ["| Header | Subject |", "|---|---|"]
     sections = []
     for name, paragraphs in interface.headers.items():
@@ -48,7 +49,7 @@ def render(interface: Interface) -> str:
         sections += _section(name, paragraphs)
     introduction = (
         "Everything that `#include <devmat/devmat.h>` declares. Each description stands above its declarations.\n"
-        "`scripts/abi/generate.py` writes this page from the headers, so edit those. [abi.md](abi.md) says what stays\n"
+        "`./dev generate` writes this page from the headers, so edit those. [abi.md](abi.md) says what stays\n"
         "the same between releases."
     )
     return "\n\n".join(["# C reference", introduction, "\n".join(contents), *sections]) + "\n"

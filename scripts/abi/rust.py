@@ -1,18 +1,29 @@
-"""Writes the Rust crate's raw declarations."""
+"""Writes the Rust crate's raw declarations, and its enums and forwarders."""
+
+from pathlib import Path
 
 from headers import INTEGERS, Callback, Interface, Named, Pointer, Struct, Type, Variable
+from operations import NOTICE, Kind, Operation, camel, codes, unwritten
 
 _SCALARS = {
     **{name: name[0] + "".join(filter(str.isdigit, name)) for name in INTEGERS},
     **{"void": "c_void", "char": "c_char", "double": "f64", "size_t": "usize"},
 }
 
-_TOP = """\
+_SPELLINGS = ("ArgMin", "ArgMax", "IsNan", "IsFinite")
+_FAMILIES = {
+    "UNARY": "A function of one element.",
+    "BINARY": "A function of two elements. Comparisons give bool.",
+    "REDUCE": "A way to turn many elements into one.",
+    "ACTIVATION": "The function that a linear layer applies to its result.",
+}
+
+_TOP = f"""\
 //! The C interface, one to one. The C reference describes each item.
-// scripts/abi/generate.py writes this file from the headers.
+// {NOTICE}
 #![allow(missing_docs, non_camel_case_types)]
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{{c_char, c_void}};
 """
 
 
@@ -43,7 +54,7 @@ def _struct(struct: Struct) -> str:
     return f"#[repr(C)]\n#[derive(Clone, Copy, Debug)]\npub struct {struct.name} {{\n{fields}}}\n"
 
 
-def render(interface: Interface) -> str:
+def render_declarations(interface: Interface, _: Path) -> str:
     parts = [
         _TOP,
         "".join(f"pub type {t.name} = {_type(t.type)};\n" for t in interface.typedefs),
@@ -52,5 +63,47 @@ def render(interface: Interface) -> str:
         'unsafe extern "C" {\n'
         + "".join(f"    pub fn {f.name}{_signature(f.parameters, f.result)};\n" for f in interface.functions)
         + "}\n",
+    ]
+    return "\n".join(parts)
+
+
+def _enum(interface: Interface, family: str) -> str:
+    rows = "".join(f"        {camel(c.suffix, _SPELLINGS)} = {c.constant},\n" for c in codes(interface, family))
+    return f"codes! {{\n    /// {_FAMILIES[family]}\n    {camel(family)} {{\n{rows}    }}\n}}\n"
+
+
+def _method(operation: Operation) -> str:
+    first = operation.tensors[0]
+    parameters, values, uses = ["&self"], [], []
+    for argument in operation.arguments:
+        name = "self" if argument == first else argument.name
+        if argument.kind == Kind.FLAGS:
+            parameters += [f"{flag}: bool" for flag in operation.flags]
+            bits = (f"crate::ffi::flag({flag}, crate::sys::{bit})" for flag, bit in operation.flags.items())
+            values.append(" | ".join(bits))
+        elif argument.is_tensor:
+            parameters += [f"{name}: &Self"] * (argument != first)
+            values.append(f"{name}.as_raw()")
+            uses.append(f"{name}.{'read' if argument.kind == Kind.READ else 'written'}()")
+        else:
+            parameters.append(f"{name}: {_SCALARS[argument.type]}")
+            values.append(name)
+    summary = operation.summary.replace(f"`{first.name}`", "`self`").replace("[", r"\[").replace("]", r"\]")
+    comment = f"[`Tensor::{operation.base}`] into an existing tensor." if operation.is_into else summary
+    result, macro = ("Self", "produce") if operation.makes else ("()", "run")
+    return (
+        f"    /// {comment}\n"
+        f"    pub fn {operation.name}({', '.join(parameters)}, stream: Option<&Stream>) -> Result<{result}> {{\n"
+        f"        {macro}!([{', '.join(uses)}], stream, {operation.symbol}({', '.join(values)}))\n    }}\n"
+    )
+
+
+def render_wrappers(interface: Interface, path: Path) -> str:
+    methods = "\n".join(map(_method, unwritten(interface, path, other=("sys.rs",))))
+    parts = [
+        f"// {NOTICE}\n#![allow(clippy::too_many_arguments)]\n",
+        "use crate::claim::{produce, run};\nuse crate::ffi::codes;\nuse crate::{Result, Stream, Tensor};\n",
+        *(_enum(interface, family) for family in _FAMILIES),
+        f"/// The C reference describes these in full.\nimpl Tensor {{\n{methods}}}\n",
     ]
     return "\n".join(parts)

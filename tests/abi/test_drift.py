@@ -31,7 +31,7 @@ def test_the_tree_has_not_drifted(interface: headers.Interface) -> None:
         (FORTRAN, "integer(c_int32_t), value :: index", "integer(c_int32_t) :: index", "devmat_try_gpu"),
         (FORTRAN, "devmat_cpu", "devmat_host", "devmat_host"),
         (CTYPES, "[c_uint32, c_int32]", "[c_uint32, c_int32, c_int32]", "devmat_try_gpu"),
-        ("bindings/go/reduce.go", "C.DEVMAT_REDUCE_NORM", "7", "DEVMAT_REDUCE_NORM"),
+        ("bindings/go/dtype.go", "C.DEVMAT_UINT16", "10", "DEVMAT_UINT16"),
     ],
 )
 def test_a_break_is_named(

@@ -198,3 +198,27 @@ def test_generated_files_may_not_drift(root: Path, old: str, new: str, files: se
     assert generate.drifted(root) == {}
     edit(root, old, new)
     assert files <= {path.name for path in generate.drifted(root)}
+
+
+def test_the_version_script_keeps_released_versions(root: Path) -> None:
+    (root / MAP).write_text(generate.drifted(root)[root / MAP])
+    edit(root, *ADDED)
+    edit(root, "VERSION 1", "VERSION 2")
+    (root / MAP).write_text(generate.drifted(root)[root / MAP])
+    guard = guard_of(root)
+    assert guard.breaks() + guard.mismatches(guard.stub) + guard.renew(allow_breaks=False) == []
+    assert "name='devmat_added' version='DEVMAT_2'" in (root / BASELINE).read_text()
+
+
+def test_a_plain_operation_is_forwarded_where_no_source_calls_it(root: Path) -> None:
+    flip = "devmat_status devmat_flip(const devmat_tensor* x, devmat_stream* stream, devmat_tensor** out);"
+    edit(root, "#endif", f"/* Reverses. */\n{flip}\n#endif")
+    with pytest.raises(headers.HeaderError, match="declare ops::flip"):
+        generate.drifted(root)
+    for name, text in {"src/ops/flip.hpp": "Tensor flip(", "bindings/go/flip.go": "C.devmat_flip(x"}.items():
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text(text)
+    forwarding = {
+        path.suffix for path, text in generate.drifted(root).items() if "generated" in path.name and "flip" in text
+    }
+    assert forwarding == {".cpp", ".hpp", ".py", ".rs"}

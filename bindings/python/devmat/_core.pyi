@@ -422,29 +422,38 @@ class Tensor:
 
     def __array__(self, dtype: Any | None = None, copy: bool | None = None) -> NDArray[Any]: ...
     def __array_ufunc__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def gather_rows(self, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
+        """The rows that `indices` names, as NumPy's t[indices]."""
+
+    def softmax(self, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
+        """exp(x) / sum(exp(x)) along one axis, for float types."""
+
+    def log_softmax(self, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
+        """The logarithm of the softmax."""
+
     def negative(self, *, out: Tensor | None = None) -> Tensor:
-        """-x, for each element."""
+        """For each element x: -x."""
 
     def abs(self, *, out: Tensor | None = None) -> Tensor:
-        """The absolute value of each element."""
+        """For each element x: the absolute value."""
 
     def relu(self, *, out: Tensor | None = None) -> Tensor:
-        """max(x, 0), for each element."""
+        """For each element x: max(x, 0)."""
 
     def sqrt(self, *, out: Tensor | None = None) -> Tensor:
-        """The square root of each element of a float tensor."""
+        """For each element x: the square root."""
 
     def exp(self, *, out: Tensor | None = None) -> Tensor:
-        """The exponential of each element of a float tensor."""
+        """For each element x: the exponential."""
 
     def log(self, *, out: Tensor | None = None) -> Tensor:
-        """The natural logarithm of each element of a float tensor."""
+        """For each element x: the natural logarithm."""
 
     def tanh(self, *, out: Tensor | None = None) -> Tensor:
-        """The hyperbolic tangent of each element of a float tensor."""
+        """For each element x: the hyperbolic tangent."""
 
     def sigmoid(self, *, out: Tensor | None = None) -> Tensor:
-        """1 / (1 + exp(-x)), for each element of a float tensor."""
+        """For each element x: 1 / (1 + exp(-x))."""
 
     def gelu(self, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
         """
@@ -459,7 +468,9 @@ class Tensor:
         keepdims: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
-        """The sum over some axes, or all. Integers give int64 or uint64."""
+        """
+        Over some axes, or all: the sum; signed integers and bool give int64, and unsigned ones uint64.
+        """
 
     def mean(
         self,
@@ -469,7 +480,7 @@ class Tensor:
         keepdims: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
-        """The mean over some axes, or all. Integers give float64."""
+        """Over some axes, or all: the mean; integers and bool give float64."""
 
     def min(
         self,
@@ -479,7 +490,7 @@ class Tensor:
         keepdims: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
-        """The least element over some axes, or all; NaN if any is."""
+        """Over some axes, or all: the least element."""
 
     def max(
         self,
@@ -489,7 +500,7 @@ class Tensor:
         keepdims: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
-        """The greatest element over some axes, or all; NaN if any is."""
+        """Over some axes, or all: the greatest element."""
 
     def argmin(
         self,
@@ -500,7 +511,7 @@ class Tensor:
         out: Tensor | None = None,
     ) -> Tensor:
         """
-        The first index of the least element, along an axis or in row-major order.
+        Over some axes, or all: the first index of the least, as int64, in row-major order of the reduced axes.
         """
 
     def argmax(
@@ -512,7 +523,7 @@ class Tensor:
         out: Tensor | None = None,
     ) -> Tensor:
         """
-        The first index of the greatest element, along an axis or in row-major order.
+        Over some axes, or all: the first index of the greatest, as int64, in row-major order of the reduced axes.
         """
 
     def norm(
@@ -536,12 +547,6 @@ class Tensor:
         self, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
     ) -> Tensor:
         """Whether no element is 0, over some axes or all."""
-
-    def softmax(self, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
-        """exp(x) / sum(exp(x)) along an axis, without overflow."""
-
-    def log_softmax(self, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
-        """The logarithm of softmax()."""
 
     def top_k(
         self, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
@@ -600,29 +605,38 @@ def from_pointer(
     A tensor over memory that you vouch for, which is ready on the current stream. Strides count elements. `owner` is kept alive until devmat's work on the memory has ended.
     """
 
+def gather_rows(x: Tensor, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The rows that `indices` names, as NumPy's t[indices]."""
+
+def softmax(x: Tensor, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
+    """exp(x) / sum(exp(x)) along one axis, for float types."""
+
+def log_softmax(x: Tensor, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
+    """The logarithm of the softmax."""
+
 def negative(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """-x, for each element."""
+    """For each element x: -x."""
 
 def abs(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The absolute value of each element."""
+    """For each element x: the absolute value."""
 
 def relu(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """max(x, 0), for each element."""
+    """For each element x: max(x, 0)."""
 
 def sqrt(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The square root of each element of a float tensor."""
+    """For each element x: the square root."""
 
 def exp(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The exponential of each element of a float tensor."""
+    """For each element x: the exponential."""
 
 def log(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The natural logarithm of each element of a float tensor."""
+    """For each element x: the natural logarithm."""
 
 def tanh(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The hyperbolic tangent of each element of a float tensor."""
+    """For each element x: the hyperbolic tangent."""
 
 def sigmoid(x: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """1 / (1 + exp(-x)), for each element of a float tensor."""
+    """For each element x: 1 / (1 + exp(-x))."""
 
 def gelu(x: Tensor, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
     """
@@ -630,43 +644,47 @@ def gelu(x: Tensor, approximate: str = "none", *, out: Tensor | None = None) -> 
     """
 
 def add(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a + b. Integers wrap around."""
+    """For each pair of elements a and b: a + b; of bool, or."""
 
 def subtract(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a - b. Integers wrap around."""
+    """For each pair of elements a and b: a - b; not of bool."""
 
 def multiply(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a * b. Integers wrap around."""
+    """For each pair of elements a and b: a * b; of bool, and."""
 
 def divide(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a / b. Integers give float64."""
+    """
+    For each pair of elements a and b: a / b; integers and bool are divided as float64, and give float64.
+    """
 
 def power(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a ** b. Negative exponents in an integer tensor round toward 0."""
+    """
+    For each pair of elements a and b: a ** b; not of bool; negative integer exponents in a tensor round toward 0.
+    """
 
 def minimum(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """The smaller of each pair; NaN if either is."""
+    """For each pair of elements a and b: the smaller; NaN if either is."""
 
 def maximum(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """The larger of each pair; NaN if either is."""
+    """For each pair of elements a and b: the larger; NaN if either is."""
 
 def equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a == b, for each pair."""
+    """For each pair of elements a and b: a == b."""
 
 def not_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a != b, for each pair."""
+    """For each pair of elements a and b: a != b."""
 
 def less(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a < b, for each pair."""
+    """For each pair of elements a and b: a < b."""
 
 def less_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a <= b, for each pair."""
+    """For each pair of elements a and b: a <= b."""
 
 def greater(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a > b, for each pair."""
+    """For each pair of elements a and b: a > b."""
 
 def greater_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
-    """a >= b, for each pair."""
+    """For each pair of elements a and b: a >= b."""
 
 def sum(
     x: Tensor,
@@ -676,7 +694,9 @@ def sum(
     keepdims: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
-    """The sum over some axes, or all. Integers give int64 or uint64."""
+    """
+    Over some axes, or all: the sum; signed integers and bool give int64, and unsigned ones uint64.
+    """
 
 def mean(
     x: Tensor,
@@ -686,7 +706,7 @@ def mean(
     keepdims: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
-    """The mean over some axes, or all. Integers give float64."""
+    """Over some axes, or all: the mean; integers and bool give float64."""
 
 def min(
     x: Tensor,
@@ -696,7 +716,7 @@ def min(
     keepdims: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
-    """The least element over some axes, or all; NaN if any is."""
+    """Over some axes, or all: the least element."""
 
 def max(
     x: Tensor,
@@ -706,7 +726,7 @@ def max(
     keepdims: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
-    """The greatest element over some axes, or all; NaN if any is."""
+    """Over some axes, or all: the greatest element."""
 
 def argmin(
     x: Tensor,
@@ -717,7 +737,7 @@ def argmin(
     out: Tensor | None = None,
 ) -> Tensor:
     """
-    The first index of the least element, along an axis or in row-major order.
+    Over some axes, or all: the first index of the least, as int64, in row-major order of the reduced axes.
     """
 
 def argmax(
@@ -729,7 +749,7 @@ def argmax(
     out: Tensor | None = None,
 ) -> Tensor:
     """
-    The first index of the greatest element, along an axis or in row-major order.
+    Over some axes, or all: the first index of the greatest, as int64, in row-major order of the reduced axes.
     """
 
 def norm(
@@ -754,12 +774,6 @@ def all(
 ) -> Tensor:
     """Whether no element is 0, over some axes or all."""
 
-def softmax(x: Tensor, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
-    """exp(x) / sum(exp(x)) along an axis, without overflow."""
-
-def log_softmax(x: Tensor, axis: int = -1, *, out: Tensor | None = None) -> Tensor:
-    """The logarithm of softmax()."""
-
 def top_k(
     x: Tensor, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -774,11 +788,6 @@ def where(
 
 def concatenate(tensors: Sequence[Tensor], axis: int = 0, *, out: Tensor | None = None) -> Tensor:
     """Join tensors along an axis that they have."""
-
-def gather_rows(x: Tensor, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """
-    x[indices]. On a GPU, an index out of range is reported by the next wait.
-    """
 
 class Packed:
     """

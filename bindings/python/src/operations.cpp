@@ -4,54 +4,12 @@
 
 #include <cstring>
 
-#include "module.hpp"
+#include "generated.hpp"
 #include "numbers.hpp"
 #include "operators.hpp"
 
 namespace devmat::python {
 namespace {
-
-struct Operation {
-  const char* name;
-  int32_t code;
-  const char* doc;
-};
-
-constexpr Operation kUnary[] = {
-    {"negative", DEVMAT_UNARY_NEGATE, "-x, for each element."},
-    {"abs", DEVMAT_UNARY_ABS, "The absolute value of each element."},
-    {"relu", DEVMAT_UNARY_RELU, "max(x, 0), for each element."},
-    {"sqrt", DEVMAT_UNARY_SQRT, "The square root of each element of a float tensor."},
-    {"exp", DEVMAT_UNARY_EXP, "The exponential of each element of a float tensor."},
-    {"log", DEVMAT_UNARY_LOG, "The natural logarithm of each element of a float tensor."},
-    {"tanh", DEVMAT_UNARY_TANH, "The hyperbolic tangent of each element of a float tensor."},
-    {"sigmoid", DEVMAT_UNARY_SIGMOID, "1 / (1 + exp(-x)), for each element of a float tensor."},
-};
-
-constexpr Operation kBinary[] = {
-    {"add", DEVMAT_BINARY_ADD, "a + b. Integers wrap around."},
-    {"subtract", DEVMAT_BINARY_SUBTRACT, "a - b. Integers wrap around."},
-    {"multiply", DEVMAT_BINARY_MULTIPLY, "a * b. Integers wrap around."},
-    {"divide", DEVMAT_BINARY_DIVIDE, "a / b. Integers give float64."},
-    {"power", DEVMAT_BINARY_POWER, "a ** b. Negative exponents in an integer tensor round toward 0."},
-    {"minimum", DEVMAT_BINARY_MINIMUM, "The smaller of each pair; NaN if either is."},
-    {"maximum", DEVMAT_BINARY_MAXIMUM, "The larger of each pair; NaN if either is."},
-    {"equal", DEVMAT_BINARY_EQUAL, "a == b, for each pair."},
-    {"not_equal", DEVMAT_BINARY_NOT_EQUAL, "a != b, for each pair."},
-    {"less", DEVMAT_BINARY_LESS, "a < b, for each pair."},
-    {"less_equal", DEVMAT_BINARY_LESS_EQUAL, "a <= b, for each pair."},
-    {"greater", DEVMAT_BINARY_GREATER, "a > b, for each pair."},
-    {"greater_equal", DEVMAT_BINARY_GREATER_EQUAL, "a >= b, for each pair."},
-};
-
-constexpr Operation kReductions[] = {
-    {"sum", DEVMAT_REDUCE_SUM, "The sum over some axes, or all. Integers give int64 or uint64."},
-    {"mean", DEVMAT_REDUCE_MEAN, "The mean over some axes, or all. Integers give float64."},
-    {"min", DEVMAT_REDUCE_MIN, "The least element over some axes, or all; NaN if any is."},
-    {"max", DEVMAT_REDUCE_MAX, "The greatest element over some axes, or all; NaN if any is."},
-    {"argmin", DEVMAT_REDUCE_ARGMIN, "The first index of the least element, along an axis or in row-major order."},
-    {"argmax", DEVMAT_REDUCE_ARGMAX, "The first index of the greatest element, along an axis or in row-major order."},
-};
 
 Tensor binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
   const Tensor like = leading(a, b);
@@ -109,11 +67,6 @@ Tensor concatenate(const std::vector<Tensor>& tensors, int32_t axis, const Out& 
                      static_cast<int32_t>(handles.size()), axis);
 }
 
-Tensor gather_rows(const Tensor& x, const Tensor& indices, const Out& out) {
-  return Call(x.get(), indices.get())
-      .make_or_write(out, devmat_gather_rows, devmat_gather_rows_into, x.get(), indices.get());
-}
-
 using Pair = std::pair<Tensor, Tensor>;
 
 Pair top_k(const Tensor& x, int64_t k, int32_t axis, bool largest, const std::optional<Pair>& out) {
@@ -133,11 +86,8 @@ Pair top_k(const Tensor& x, int64_t k, int32_t axis, bool largest, const std::op
 
 void bind_operations(nb::module_& m, TensorClass& tensor) {
   const auto out = ("out"_a = nb::none());
-  // devmat.f(x, ...) and x.f(...)
-  const auto both = [&](const char* name, auto function, const auto&... extra) {
-    m.def(name, function, "x"_a, extra...);
-    tensor.def(name, function, extra...);
-  };
+  const FunctionAndMethod both{m, tensor};
+  bind_forwarders(both);
 
   for (const Operation& op : kUnary) {
     both(
@@ -175,15 +125,6 @@ void bind_operations(nb::module_& m, TensorClass& tensor) {
              : "Whether an element is not 0, over some axes or all.");
   }
 
-  const auto along_axis = [&](const char* name, decltype(&devmat_softmax) make, decltype(&devmat_softmax_into) into,
-                              const char* doc) {
-    const auto function = [=](const Tensor& x, int32_t axis, const Out& result) {
-      return Call(x.get()).make_or_write(result, make, into, x.get(), axis);
-    };
-    both(name, function, "axis"_a = -1, nb::kw_only(), out, doc);
-  };
-  along_axis("softmax", devmat_softmax, devmat_softmax_into, "exp(x) / sum(exp(x)) along an axis, without overflow.");
-  along_axis("log_softmax", devmat_log_softmax, devmat_log_softmax_into, "The logarithm of softmax().");
   both("top_k", top_k, "k"_a, "axis"_a = -1, nb::kw_only(), "largest"_a = true, out,
        "The k largest (or smallest) elements along an axis, in order, and their indices.");
 
@@ -191,8 +132,6 @@ void bind_operations(nb::module_& m, TensorClass& tensor) {
         "a where the bool condition is true, and b elsewhere.");
   m.def("concatenate", concatenate, "tensors"_a, "axis"_a = 0, nb::kw_only(), out,
         "Join tensors along an axis that they have.");
-  m.def("gather_rows", gather_rows, "x"_a, "indices"_a, nb::kw_only(), out,
-        "x[indices]. On a GPU, an index out of range is reported by the next wait.");
 }
 
 }  // namespace devmat::python

@@ -79,7 +79,7 @@ def test_the_stub_is_up_to_date(tmp_path: Path) -> None:
         # Python has the buffer methods only from 3.12 on.
         return {ast.unparse(n) for n in nodes if isinstance(n, ast.FunctionDef) and not n.name.endswith("buffer__")}
 
-    assert definitions(fresh) == definitions(SOURCE / "devmat/_core.pyi"), "run scripts/python-stub.sh"
+    assert definitions(fresh) == definitions(SOURCE / "devmat/_core.pyi"), "run ./dev generate"
 
 
 def test_the_extension_covers_the_c_interface() -> None:

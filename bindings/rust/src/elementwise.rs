@@ -1,43 +1,8 @@
 use std::ops;
 
 use crate::claim::{produce, run};
-use crate::ffi::{codes, count};
-use crate::{DType, Result, Stream, Tensor};
-
-codes! {
-    /// A function of one element.
-    Unary {
-        Negate = DEVMAT_UNARY_NEGATE,
-        Abs = DEVMAT_UNARY_ABS,
-        Relu = DEVMAT_UNARY_RELU,
-        Sqrt = DEVMAT_UNARY_SQRT,
-        Exp = DEVMAT_UNARY_EXP,
-        Log = DEVMAT_UNARY_LOG,
-        Tanh = DEVMAT_UNARY_TANH,
-        Sigmoid = DEVMAT_UNARY_SIGMOID,
-        Gelu = DEVMAT_UNARY_GELU,
-        GeluTanh = DEVMAT_UNARY_GELU_TANH,
-    }
-}
-
-codes! {
-    /// A function of two elements. Comparisons give bool.
-    Binary {
-        Add = DEVMAT_BINARY_ADD,
-        Subtract = DEVMAT_BINARY_SUBTRACT,
-        Multiply = DEVMAT_BINARY_MULTIPLY,
-        Divide = DEVMAT_BINARY_DIVIDE,
-        Power = DEVMAT_BINARY_POWER,
-        Minimum = DEVMAT_BINARY_MINIMUM,
-        Maximum = DEVMAT_BINARY_MAXIMUM,
-        Equal = DEVMAT_BINARY_EQUAL,
-        NotEqual = DEVMAT_BINARY_NOT_EQUAL,
-        Less = DEVMAT_BINARY_LESS,
-        LessEqual = DEVMAT_BINARY_LESS_EQUAL,
-        Greater = DEVMAT_BINARY_GREATER,
-        GreaterEqual = DEVMAT_BINARY_GREATER_EQUAL,
-    }
-}
+use crate::ffi::count;
+use crate::{Binary, DType, Result, Stream, Tensor, Unary};
 
 /// Element by element. Operands are on one device, have one dtype, and broadcast by NumPy's rules. The `result` of an
 /// `_into` form may overlap them. The operators `+ - * /` use the default stream, and give a `Result`:
@@ -129,17 +94,6 @@ impl Tensor {
         let (raw, count) = (Self::pointers(parts.iter().copied()), count(parts)?);
         let uses = parts.iter().map(|part| part.read()).chain([result.written()]);
         run!(uses, stream, devmat_concatenate_into(raw.as_ptr(), count, axis, result.as_raw()))
-    }
-
-    /// NumPy's `self[indices]`. A GPU reports an index out of range at the stream's next wait.
-    pub fn gather_rows(&self, indices: &Self, stream: Option<&Stream>) -> Result<Self> {
-        produce!([self.read(), indices.read()], stream, devmat_gather_rows(self.as_raw(), indices.as_raw()))
-    }
-
-    /// [`Tensor::gather_rows`] into an existing tensor.
-    pub fn gather_rows_into(&self, indices: &Self, result: &Self, stream: Option<&Stream>) -> Result<()> {
-        let uses = [self.read(), indices.read(), result.written()];
-        run!(uses, stream, devmat_gather_rows_into(self.as_raw(), indices.as_raw(), result.as_raw()))
     }
 
     pub(crate) fn pointers<'a>(tensors: impl Iterator<Item = &'a Self>) -> Vec<*const crate::sys::devmat_tensor> {

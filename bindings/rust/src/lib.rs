@@ -21,6 +21,8 @@ mod error;
 mod ffi;
 mod file;
 mod fit;
+#[rustfmt::skip]
+mod generated;
 mod graph;
 mod host;
 mod model;
@@ -37,14 +39,14 @@ mod view;
 
 pub use device::{Device, Process, gpu_diagnosis, num_gpus, set_num_threads};
 pub use dtype::{BF16, DType, Element, F16, Number};
-pub use elementwise::{Binary, Unary};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Entry, File, Format, SaveOptions, load, save, save_named};
 pub use fit::{Batch, Data, Fit, Progress, Stage};
+pub use generated::{Activation, Binary, Reduce, Unary};
 pub use graph::Graph;
 pub use model::{Initializer, Layer, Model, Parameter};
-pub use product::{Activation, Packed};
-pub use reduce::{Order, Reduce};
+pub use product::Packed;
+pub use reduce::Order;
 pub use sequence::Distribution;
 pub use stream::{Event, Stream};
 pub use tensor::Tensor;

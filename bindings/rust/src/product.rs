@@ -1,18 +1,8 @@
 use std::ptr::null_mut;
 
 use crate::claim::{Use, Work, produce, run};
-use crate::ffi::{Handle, codes};
-use crate::{Result, Stream, Tensor, sys};
-
-codes! {
-    /// The function that a linear layer applies to its result.
-    Activation {
-        None = DEVMAT_ACTIVATION_NONE,
-        Relu = DEVMAT_ACTIVATION_RELU,
-        Gelu = DEVMAT_ACTIVATION_GELU,
-        GeluTanh = DEVMAT_ACTIVATION_GELU_TANH,
-    }
-}
+use crate::ffi::Handle;
+use crate::{Activation, Result, Stream, Tensor, sys};
 
 /// A bias for the C interface, and `uses` with its own.
 fn with_bias<const N: usize>(

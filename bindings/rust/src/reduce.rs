@@ -2,21 +2,8 @@ use std::ptr::{null, null_mut};
 
 use crate::claim::{Work, produce, run};
 use crate::error::check;
-use crate::ffi::{codes, count, flag};
-use crate::{Result, Stream, Tensor, sys};
-
-codes! {
-    /// A way to turn many elements into one.
-    Reduce {
-        Sum = DEVMAT_REDUCE_SUM,
-        Mean = DEVMAT_REDUCE_MEAN,
-        Min = DEVMAT_REDUCE_MIN,
-        Max = DEVMAT_REDUCE_MAX,
-        ArgMin = DEVMAT_REDUCE_ARGMIN,
-        ArgMax = DEVMAT_REDUCE_ARGMAX,
-        Norm = DEVMAT_REDUCE_NORM,
-    }
-}
+use crate::ffi::{count, flag};
+use crate::{Reduce, Result, Stream, Tensor, sys};
 
 /// Which elements [`Tensor::top_k`] puts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,26 +48,6 @@ impl Tensor {
         let (axes, count, flags) = reduction(axes, keep_dims)?;
         let uses = [self.read(), result.written()];
         run!(uses, stream, devmat_reduce_into(op.code(), self.as_raw(), axes, count, flags, result.as_raw()))
-    }
-
-    /// `exp(x) / sum(exp(x))` along one axis.
-    pub fn softmax(&self, axis: i32, stream: Option<&Stream>) -> Result<Self> {
-        produce!([self.read()], stream, devmat_softmax(self.as_raw(), axis))
-    }
-
-    /// [`Tensor::softmax`] into an existing tensor.
-    pub fn softmax_into(&self, axis: i32, result: &Self, stream: Option<&Stream>) -> Result<()> {
-        run!([self.read(), result.written()], stream, devmat_softmax_into(self.as_raw(), axis, result.as_raw()))
-    }
-
-    /// The logarithm of [`Tensor::softmax`].
-    pub fn log_softmax(&self, axis: i32, stream: Option<&Stream>) -> Result<Self> {
-        produce!([self.read()], stream, devmat_log_softmax(self.as_raw(), axis))
-    }
-
-    /// [`Tensor::log_softmax`] into an existing tensor.
-    pub fn log_softmax_into(&self, axis: i32, result: &Self, stream: Option<&Stream>) -> Result<()> {
-        run!([self.read(), result.written()], stream, devmat_log_softmax_into(self.as_raw(), axis, result.as_raw()))
     }
 
     /// The first `k` elements along an axis in that order, and their int64 indices.

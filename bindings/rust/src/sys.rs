@@ -1,5 +1,5 @@
 //! The C interface, one to one. The C reference describes each item.
-// scripts/abi/generate.py writes this file from the headers.
+// ./dev generate writes this file from the C headers.
 #![allow(missing_docs, non_camel_case_types)]
 
 use std::ffi::{c_char, c_void};
@@ -37,7 +37,7 @@ pub const DEVMAT_ERROR_IO: devmat_status = 13;
 pub const DEVMAT_ERROR_FORMAT: devmat_status = 14;
 pub const DEVMAT_ERROR_INTERNAL: devmat_status = 15;
 pub const DEVMAT_ERROR_COMMUNICATION: devmat_status = 16;
-pub const DEVMAT_ABI_VERSION: i32 = 1;
+pub const DEVMAT_ABI_VERSION: i32 = 2;
 pub const DEVMAT_DEVICE_INVALID: devmat_device = 0;
 pub const DEVMAT_FLOAT32: devmat_dtype = 1;
 pub const DEVMAT_FLOAT64: devmat_dtype = 2;

@@ -41,42 +41,6 @@ inline void binary_into(devmat_binary_op op, Scalar a, const Tensor& b, const Te
   check(devmat_scalar_binary_into(op, a.as(b.dtype()), b.handle(), result.handle(), stream.handle()));
 }
 
-inline Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_where, condition.handle(), a.handle(), b.handle(), stream.handle());
-}
-inline void where_into(const Tensor& condition, const Tensor& a, const Tensor& b, const Tensor& result,
-                       const Stream& stream = {}) {
-  check(devmat_where_into(condition.handle(), a.handle(), b.handle(), result.handle(), stream.handle()));
-}
-
-#define DEVMAT_X(name, OP) \
-  inline Tensor name(const Tensor& x, const Stream& stream = {}) { return unary(DEVMAT_UNARY_##OP, x, stream); }
-DEVMAT_X(abs, ABS)
-DEVMAT_X(relu, RELU)
-DEVMAT_X(sqrt, SQRT)
-DEVMAT_X(exp, EXP)
-DEVMAT_X(log, LOG)
-DEVMAT_X(tanh, TANH)
-DEVMAT_X(sigmoid, SIGMOID)
-DEVMAT_X(gelu, GELU)
-DEVMAT_X(gelu_tanh, GELU_TANH)
-#undef DEVMAT_X
-
-#define DEVMAT_X(name, OP)                                                          \
-  inline Tensor name(const Tensor& a, const Tensor& b, const Stream& stream = {}) { \
-    return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
-  }                                                                                 \
-  inline Tensor name(const Tensor& a, Scalar b, const Stream& stream = {}) {        \
-    return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
-  }                                                                                 \
-  inline Tensor name(Scalar a, const Tensor& b, const Stream& stream = {}) {        \
-    return binary(DEVMAT_BINARY_##OP, a, b, stream);                                \
-  }
-DEVMAT_X(pow, POWER)
-DEVMAT_X(minimum, MINIMUM)
-DEVMAT_X(maximum, MAXIMUM)
-#undef DEVMAT_X
-
 // Operators use the default stream. A comparison gives a bool tensor, and += writes to the left side's memory.
 inline Tensor operator-(const Tensor& x) { return unary(DEVMAT_UNARY_NEGATE, x); }
 

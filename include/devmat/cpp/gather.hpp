@@ -23,12 +23,5 @@ inline void concatenate_into(const std::vector<Tensor>& tensors, int32_t axis, c
                                 stream.handle()));
 }
 
-inline Tensor gather_rows(const Tensor& t, const Tensor& indices, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_gather_rows, t.handle(), indices.handle(), stream.handle());
-}
-inline void gather_rows_into(const Tensor& t, const Tensor& indices, const Tensor& result, const Stream& stream = {}) {
-  check(devmat_gather_rows_into(t.handle(), indices.handle(), result.handle(), stream.handle()));
-}
-
 }  // namespace v1
 }  // namespace devmat

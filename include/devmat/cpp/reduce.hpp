@@ -43,33 +43,6 @@ inline void reduce_into(devmat_reduce_op op, const Tensor& x, const Axes& axes, 
   check(devmat_reduce_into(op, x.handle(), axes.data(), axes.count(), axes.flags(), result.handle(), stream.handle()));
 }
 
-#define DEVMAT_X(name, OP)                                                                \
-  inline Tensor name(const Tensor& x, const Axes& axes = {}, const Stream& stream = {}) { \
-    return reduce(DEVMAT_REDUCE_##OP, x, axes, stream);                                   \
-  }
-DEVMAT_X(sum, SUM)
-DEVMAT_X(mean, MEAN)
-DEVMAT_X(min, MIN)
-DEVMAT_X(max, MAX)
-DEVMAT_X(argmin, ARGMIN)
-DEVMAT_X(argmax, ARGMAX)
-DEVMAT_X(norm, NORM)
-#undef DEVMAT_X
-
-inline Tensor softmax(const Tensor& x, int32_t axis = -1, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_softmax, x.handle(), axis, stream.handle());
-}
-inline void softmax_into(const Tensor& x, int32_t axis, const Tensor& result, const Stream& stream = {}) {
-  check(devmat_softmax_into(x.handle(), axis, result.handle(), stream.handle()));
-}
-
-inline Tensor log_softmax(const Tensor& x, int32_t axis = -1, const Stream& stream = {}) {
-  return Tensor::from_call(devmat_log_softmax, x.handle(), axis, stream.handle());
-}
-inline void log_softmax_into(const Tensor& x, int32_t axis, const Tensor& result, const Stream& stream = {}) {
-  check(devmat_log_softmax_into(x.handle(), axis, result.handle(), stream.handle()));
-}
-
 struct Ranked {
   Tensor values;
   Tensor indices;

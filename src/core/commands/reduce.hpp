@@ -2,17 +2,8 @@
 
 #include "core/commands/loop.hpp"
 #include "core/dtype.hpp"
+#include "core/op_codes.hpp"
 #include "core/op_list.hpp"
-
-// X(enumerator, name, ABI suffix, ABI value).
-#define DEVMAT_REDUCE_OPS(X)    \
-  X(kSum, sum, SUM, 1)          \
-  X(kMean, mean, MEAN, 2)       \
-  X(kMin, min, MIN, 3)          \
-  X(kMax, max, MAX, 4)          \
-  X(kArgmin, argmin, ARGMIN, 5) \
-  X(kArgmax, argmax, ARGMAX, 6) \
-  X(kNorm, norm, NORM, 7)
 
 namespace devmat {
 

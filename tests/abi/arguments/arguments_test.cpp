@@ -116,7 +116,7 @@ TEST(Interface, ListsEveryFunctionOfTheHeaders) {
     }
   }
   for (const Function& function : functions()) listed.insert("devmat_" + function.name);
-  EXPECT_THAT(listed, testing::ContainerEq(declared)) << "run scripts/abi/generate.py";
+  EXPECT_THAT(listed, testing::ContainerEq(declared)) << "run ./dev generate";
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// scripts/abi/generate.py writes this file from the headers.
+// ./dev generate writes this file from the C headers.
 FUNCTION(devmat_last_error, "const char*", )
 FUNCTION(devmat_status_name, "const char*", {"devmat_status", "status"})
 FUNCTION(devmat_string_release, "void", {"char*", "text"})
