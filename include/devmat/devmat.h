@@ -15,6 +15,7 @@
 #include "devmat/matmul.h"
 #include "devmat/memory.h"
 #include "devmat/model.h"
+#include "devmat/packed.h"
 #include "devmat/print.h"
 #include "devmat/reduce.h"
 #include "devmat/sequence.h"

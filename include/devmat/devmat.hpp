@@ -13,6 +13,7 @@
 #include "devmat/cpp/linear.hpp"
 #include "devmat/cpp/matmul.hpp"
 #include "devmat/cpp/model.hpp"
+#include "devmat/cpp/packed.hpp"
 #include "devmat/cpp/print.hpp"
 #include "devmat/cpp/reduce.hpp"
 #include "devmat/cpp/sequence.hpp"

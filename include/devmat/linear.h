@@ -13,8 +13,8 @@ typedef int32_t devmat_activation;
 #define DEVMAT_ACTIVATION_GELU_TANH 3 /* the approximation with tanh */
 
 /* activation(x * transpose(weight) + bias). `x` is (..., inputs), `weight` is (outputs, inputs), `bias` is (outputs) or
- * NULL, and the result is (..., outputs). All have one device and one dtype. Half types are rounded once, at the end.
- */
+ * NULL, and the result is (..., outputs). All have one device and one dtype, except that float32 rows take a weight
+ * of a half type too. Half types are rounded once, at the end. */
 DEVMAT_API devmat_status devmat_linear(const devmat_tensor* x, const devmat_tensor* weight, const devmat_tensor* bias,
                                        devmat_activation activation, devmat_stream* stream, devmat_tensor** out);
 
@@ -25,8 +25,7 @@ DEVMAT_API devmat_status devmat_linear_into(const devmat_tensor* x, const devmat
                                             devmat_tensor* result, devmat_stream* stream);
 
 /* A private copy of a product's right operand, in the layout that its device multiplies fastest. It never changes, so
- * any number of threads and streams may use it at once. On the CPU a half type may be widened to float32, which
- * doubles its size; on a GPU it is a plain copy. */
+ * any number of threads and streams may use it at once. packed.h makes quantised ones. */
 typedef struct devmat_packed devmat_packed;
 
 /* Packs the matrix `b` of a * b. The caller may then change or release `b`, and releases the result. Packing cannot be
@@ -39,7 +38,11 @@ DEVMAT_API devmat_status devmat_pack_weight(const devmat_tensor* weight, devmat_
 /* Accepts NULL. Work that is still queued keeps the memory alive. */
 DEVMAT_API void devmat_packed_release(devmat_packed* packed);
 
-/* devmat_gemm(), devmat_linear() and devmat_linear_into() with a packed operand. */
+/* devmat_gemm(), devmat_linear() and devmat_linear_into() with a packed operand. float32 rows go with every format but
+ * float64, and rows of a half type with their own and the quantised ones.
+ *
+ * With a quantised weight, the CPU rounds each 32 values of a row to multiples of 1/127 of the largest. So a result may
+ * be off by the sum, over those groups, of max|x| * sum|weight| / 254. A GPU rounds nothing. */
 DEVMAT_API devmat_status devmat_gemm_packed(double alpha, const devmat_tensor* a, const devmat_packed* b, double beta,
                                             devmat_tensor* c, devmat_stream* stream);
 DEVMAT_API devmat_status devmat_linear_packed(const devmat_tensor* x, const devmat_packed* weight,

@@ -78,10 +78,8 @@ class Backend {
   // The device memory that the command needs while it runs.
   virtual size_t scratch_bytes(const Command& /*command*/) { return 0; }
 
-  // The bytes of a k×n operand in a layout of the back end's own, for Gemm::packed_b; 0 if a plain copy is as good.
-  virtual size_t packed_bytes(DType /*dtype*/, int64_t /*k*/, int64_t /*n*/) { return 0; }
-  // Writes that layout before it returns.
-  virtual void pack(DType /*dtype*/, const Matrices& /*b*/, int64_t /*k*/, int64_t /*n*/, void* /*packed*/) {}
+  // The size of a weight in Layout::kOwn; 0 if the back end has none for it, and takes it in rows.
+  virtual size_t own_layout_bytes(const PackedMatrix& /*weight*/) { return 0; }
 
  protected:
   explicit Backend(Device device) noexcept : device_(device) {}

@@ -40,10 +40,9 @@ Tensor run(const std::vector<Stage>& stages, Tensor x, Noise noise, std::vector<
     Forward pass{stream, std::nullopt, Activation::kNone};
     if (kept != nullptr) pass.training = Noise{derive(noise.seed, i), noise.first_row};
     if (layer.fuses() && i + 1 < stages.size()) {
-      // Only ReLU's slope can be told from its output, which is all that a fused pass leaves. A GPU library's ReLU
-      // may turn NaN into 0, and so hide a run that has diverged.
+      // Only ReLU's slope can be told from its output, which is all that a fused pass leaves.
       const Activation next = stages[i + 1].layer->activation();
-      if (kept == nullptr || (next == Activation::kRelu && stream.device().is_cpu())) pass.fused = next;
+      if (kept == nullptr || next == Activation::kRelu) pass.fused = next;
     }
     x = layer.forward(x, stages[i].state, pass, kept != nullptr ? (*kept)[i] : nothing);
     if (pass.fused == Activation::kNone) continue;

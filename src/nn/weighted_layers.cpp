@@ -78,8 +78,8 @@ class Linear final : public Weighted {
   Tensor forward(const Tensor& x, const LayerState& state, const Forward& pass,
                  std::optional<Tensor>& kept) const override {
     if (pass.training) kept = x;
-    // Skipping zeros rounds otherwise, and a row's prediction should not depend on how many zeros the other rows have.
-    const ops::Extras extras{.bias = state.bias(), .activation = pass.fused, .sparse = pass.training.has_value()};
+    // A row's prediction should not depend on the other rows.
+    const ops::Extras extras{.bias = state.bias(), .activation = pass.fused, .relaxed = pass.training.has_value()};
     return ops::matmul(x, ops::transpose(state.weight(), 0, 1), &pass.stream, extras);
   }
 
@@ -87,10 +87,10 @@ class Linear final : public Weighted {
                                  const Backward& pass) const override {
     const Tensor dy = as_rows(upstream, pass.stream);
     ops::gemm(1, ops::transpose(dy, 0, 1), as_rows(*kept, pass.stream), pass.accumulate ? 1 : 0,
-              *state.parameters[0].gradient, &pass.stream, {.sparse = true});
+              *state.parameters[0].gradient, &pass.stream, {.relaxed = true});
     if (state.bias() != nullptr) sum_rows_into(state.parameters[1], dy, pass);
     if (!pass.wants_input_gradient) return std::nullopt;
-    return reshaped(ops::matmul(dy, state.weight(), &pass.stream, {.sparse = true}), kept->shape(), pass.stream);
+    return reshaped(ops::matmul(dy, state.weight(), &pass.stream, {.relaxed = true}), kept->shape(), pass.stream);
   }
 
  private:

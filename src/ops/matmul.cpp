@@ -139,7 +139,7 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
   if (b.overlaps(c)) return multiply(alpha, a, copy_of(b), beta, c, extras, stream);
   if (extras.bias != nullptr && (extras.bias->overlaps(c) || !extras.bias->contiguous())) {
     const Tensor bias = copy_of(*extras.bias);
-    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.packed, extras.sparse}, stream);
+    return multiply(alpha, a, b, beta, c, {&bias, extras.activation, extras.relaxed}, stream);
   }
   const Operand left(a, a.ndim() > 1, true);
   const Operand right(b, true, b.ndim() > 1);
@@ -157,8 +157,7 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
                result.matrices,
                extras.bias != nullptr ? extras.bias->data() : nullptr,
                extras.activation,
-               extras.packed ? b.data() : nullptr,
-               extras.sparse};
+               extras.relaxed};
   std::optional<Loop<3>> batches;
   if (result.batch_dims > 0) {
     set_batch(product, batches.emplace(make_loop(result.corners(), left.corners(), right.corners())));
@@ -175,9 +174,8 @@ void multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const
 bool is_plain_product(const Tensor& a, const Tensor& b, const Tensor& c) {
   if (a.ndim() != 2 || b.ndim() != 2 || c.ndim() != 2) return false;
   return a.shape()[0] == c.shape()[0] && a.shape()[1] == b.shape()[0] && b.shape()[1] == c.shape()[1] && c.size() > 0 &&
-         is_float(c.dtype()) && a.dtype() == c.dtype() && b.dtype() == c.dtype() && c.device().is_cpu() &&
-         a.device() == c.device() && b.device() == c.device() && c.contiguous() && !c.read_only() && !a.overlaps(c) &&
-         !b.overlaps(c);
+         is_float(c.dtype()) && a.dtype() == c.dtype() && b.dtype() == c.dtype() && a.device() == c.device() &&
+         b.device() == c.device() && c.contiguous() && !c.read_only() && !a.overlaps(c) && !b.overlaps(c);
 }
 
 [[gnu::noinline]] void check_and_multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c,
@@ -202,14 +200,16 @@ Tensor matmul(const Tensor& a, const Tensor& b, Stream* stream, const Extras& ex
 
 void gemm(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c, Stream* stream,
           const Extras& extras) {
-  if (alpha == 0 || extras.bias != nullptr || extras.packed || extras.sparse || !is_plain_product(a, b, c)) {
+  if (alpha == 0 || extras.bias != nullptr || !is_plain_product(a, b, c)) {
     return check_and_multiply(alpha, a, b, beta, c, stream, extras);
   }
   Stream& on = runtime::stream_for(c.device(), stream);
   const auto matrices = [](const Tensor& t) { return Matrices{t.data(), t.strides()[0], t.strides()[1], 0}; };
-  on.submit(Gemm{c.dtype(), c.dtype(), 1, c.shape()[0], c.shape()[1], a.shape()[1], alpha, beta, matrices(a),
-                 matrices(b), matrices(c), nullptr, extras.activation},
-            {c.write(), a.read(), b.read()});
+  const Command product =
+      Gemm{c.dtype(), c.dtype(),   1,           c.shape()[0], c.shape()[1], a.shape()[1],      alpha,
+           beta,      matrices(a), matrices(b), matrices(c),  nullptr,      extras.activation, extras.relaxed};
+  if (!on.backend().runs(product)) return check_and_multiply(alpha, a, b, beta, c, stream, extras);
+  on.submit(product, {c.write(), a.read(), b.read()});
 }
 
 }  // namespace devmat::ops

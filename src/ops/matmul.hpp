@@ -10,8 +10,7 @@ namespace devmat::ops {
 struct Extras {
   const Tensor* bias = nullptr;  // checked already: a vector along the result's last dimension, with its dtype
   Activation activation = Activation::kNone;
-  bool packed = false;  // b only lends its shape to memory in the back end's own layout
-  bool sparse = false;  // as in Gemm
+  bool relaxed = false;  // as in Gemm
 };
 
 // NumPy's rules for vectors, batches and broadcasting.

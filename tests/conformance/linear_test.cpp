@@ -144,7 +144,7 @@ TEST_P(LinearProduct, RefusesBadArgumentsAndChangesNothing) {
   EXPECT_FAILS(into(x, weight, iota({3})), DEVMAT_ERROR_SHAPE, "bias is (3,)", "(4,)");
   EXPECT_FAILS(into(iota({5, 3}), weight, {}), DEVMAT_ERROR_SHAPE, "(2, 4)", "(5, 4)");
   EXPECT_FAILS(into(x, weight, iota({4}, DType::float64)), DEVMAT_ERROR_DTYPE, "bias", "float64");
-  EXPECT_FAILS(into(x, iota({4, 3}, DType::float16), {}), DEVMAT_ERROR_DTYPE, "weight", "float16");
+  EXPECT_FAILS(into(x, iota({4, 3}, DType::float64), {}), DEVMAT_ERROR_DTYPE, "weight", "float64");
   EXPECT_FAILS(into(x, {}, {}), DEVMAT_ERROR_INVALID_ARGUMENT, "weight", "NULL");
   EXPECT_FAILS(linear_into(x, weight, {}, static_cast<Activation>(4), y), DEVMAT_ERROR_INVALID_ARGUMENT,
                "4 is no activation");

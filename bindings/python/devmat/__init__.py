@@ -37,6 +37,7 @@ from devmat._core import (
     num_gpus as num_gpus,
     pack as pack,
     pack_weight as pack_weight,
+    quantize as quantize,
     set_default_device as set_default_device,
     set_num_threads as set_num_threads,
     synchronize as synchronize,

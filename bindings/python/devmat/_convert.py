@@ -125,6 +125,15 @@ def unpickle(data: bytes, shape: tuple[int, ...], dtype: str, gpu: int) -> Tenso
     return tensor
 
 
+def pickled_weight(weight: _core.Packed) -> tuple[Any, ...]:
+    return unpickle_weight, (weight.tobytes(), weight.shape, weight.format, _core.empty(0, "uint8", weight.device))
+
+
+def unpickle_weight(data: bytes, shape: tuple[int, ...], format: str, beside: Tensor) -> _core.Packed:
+    """Pickles name this function. A weight goes where a tensor from its device does."""
+    return _core.Packed.frombytes(data, shape, format, device=beside.device)
+
+
 def unpickle_dtype(name: str) -> DType:
     return _core.dtype(name)
 

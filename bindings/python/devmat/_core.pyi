@@ -5,6 +5,7 @@ The compiled half of devmat. Use the names in the package devmat instead.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, SupportsIndex
 
+import numpy.typing
 from numpy.typing import NDArray
 
 import devmat.typing
@@ -791,16 +792,65 @@ def concatenate(tensors: Sequence[Tensor], axis: int = 0, *, out: Tensor | None 
 
 class Packed:
     """
-    A private copy of a right operand, in the layout that its device multiplies fastest.
+    A weight, float or quantised, in the layout that its device multiplies fastest. It never changes.
     """
 
+    @staticmethod
+    def frombytes(
+        data: bytes | bytearray | memoryview | numpy.typing.NDArray[Any],
+        shape: devmat.typing.Ints,
+        format: str,
+        *,
+        device: devmat.typing.DeviceLike | None = None,
+    ) -> Packed:
+        """A weight from its rows of blocks, as a GGUF file has them."""
+
+    def tobytes(self) -> bytes:
+        """The rows of blocks, as a GGUF file has them."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(outputs, inputs); for pack(b), the shape of b.T."""
+
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def format(self) -> str:
+        """Such as 'q4_k' or 'float32'."""
+
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def device(self) -> Device: ...
+    def to(self, device: devmat.typing.DeviceLike) -> Packed:
+        """This weight if it is on the device already, or else a copy there."""
+
+    def dequantize(self, *, out: Tensor | None = None) -> Tensor:
+        """The exact values, as float32; float64 stays float64."""
+
+    def gather_rows(self, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
+        """self.dequantize()[indices], which reads only those rows."""
+
+    def __getitem__(self, key: Any | None) -> Tensor:
+        """
+        Dequantised rows, by a number, a slice, or a list or tensor of integers.
+        """
+
+    def __len__(self) -> int: ...
     def __rmatmul__(self, arg: Tensor, /) -> Tensor: ...
+    def __repr__(self) -> str: ...
+    def __reduce__(self) -> Any: ...
 
 def pack(b: Tensor) -> Packed:
     """Pack the matrix b once, for many products a @ b."""
 
 def pack_weight(weight: Tensor) -> Packed:
     """Pack an (outputs, inputs) matrix once, for linear()."""
+
+def quantize(weight: Tensor, format: str) -> Packed:
+    """
+    Round an (outputs, inputs) matrix to 'q8_0' or 'q4_0', for linear(). Its inputs are a multiple of 32.
+    """
 
 def matmul(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
     """

@@ -20,6 +20,7 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   bind_numbers(m, tensor);
   bind_exchange(m, tensor);
   bind_operations(m, tensor);
+  bind_packed(m);
   bind_products(m);
   bind_files(m);
   bind_models(m);

@@ -15,6 +15,7 @@ void bind_indexing(nb::module_& m);
 void bind_numbers(nb::module_& m, TensorClass& tensor);
 void bind_exchange(nb::module_& m, TensorClass& tensor);
 void bind_operations(nb::module_& m, TensorClass& tensor);
+void bind_packed(nb::module_& m);
 void bind_products(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_models(nb::module_& m);

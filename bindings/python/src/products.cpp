@@ -1,4 +1,4 @@
-// Matrix products, linear layers and packed operands.
+// Matrix products and linear layers.
 #include <nanobind/stl/optional.h>
 
 #include <string_view>
@@ -6,16 +6,13 @@
 #include "module.hpp"
 #include "numbers.hpp"
 #include "operators.hpp"
+#include "packed.hpp"
 
 namespace devmat::python {
 namespace {
 
 DEVMAT_ANNOTATION(Activation, "typing.Literal['relu', 'gelu', 'gelu_tanh']");
 DEVMAT_ANNOTATION(RightOperand, "devmat._core.Tensor | devmat._core.Packed");
-
-struct Packed {
-  Owner<devmat_packed, devmat_packed_release> handle;
-};
 
 devmat_activation activation_of(nb::handle activation) {
   if (activation.is_none()) return DEVMAT_ACTIVATION_NONE;
@@ -29,7 +26,7 @@ devmat_activation activation_of(nb::handle activation) {
 // Null for a tensor.
 const devmat_packed* packed_of(nb::handle operand) {
   if (is_tensor(operand.ptr())) return nullptr;
-  if (nb::isinstance<Packed>(operand)) return nb::cast<const Packed&>(operand).handle.get();
+  if (nb::isinstance<Packed>(operand)) return nb::cast<const Packed&>(operand).get();
   fail(PyExc_TypeError, "expected a Tensor or a Packed, not %s", Py_TYPE(operand.ptr())->tp_name);
 }
 
@@ -59,24 +56,9 @@ Tensor linear(const Tensor& x, const RightOperand& weight, const std::optional<T
   return Call(x.get(), plain).make_or_write(out, devmat_linear, devmat_linear_into, x.get(), plain, offset, activation);
 }
 
-template <auto Pack>
-Packed pack(const Tensor& matrix) {
-  return {decltype(Packed::handle)(Call(matrix.get()).get<devmat_packed*>(Pack, matrix.get()))};
-}
-
 }  // namespace
 
 void bind_products(nb::module_& m) {
-  nb::class_<Packed>(m, "Packed",
-                     "A private copy of a right operand, in the layout that its device multiplies fastest.")
-      .def(
-          "__rmatmul__",
-          [](nb::pointer_and_handle<Packed> self, const Tensor& x) {
-            return linear(x, nb::borrow(self.h), {}, nb::object(nb::none()), {});
-          },
-          nb::is_operator());
-  m.def("pack", pack<devmat_pack>, "b"_a, "Pack the matrix b once, for many products a @ b.");
-  m.def("pack_weight", pack<devmat_pack_weight>, "weight"_a, "Pack an (outputs, inputs) matrix once, for linear().");
   m.def("matmul", matmul, "a"_a, "b"_a, nb::kw_only(), "out"_a = nb::none(),
         "a @ b by NumPy's rules, for float types. Half types accumulate in float32, which `out` may then be.");
   m.def("gemm", gemm, "a"_a, "b"_a, "c"_a, nb::kw_only(), "alpha"_a = 1.0, "beta"_a = 0.0,

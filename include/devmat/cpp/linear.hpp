@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devmat/cpp/tensor.hpp"
+#include "devmat/cpp/packed.hpp"
 
 namespace devmat {
 inline namespace v1 {
@@ -10,23 +10,6 @@ enum class Activation : devmat_activation {
   relu = DEVMAT_ACTIVATION_RELU,
   gelu = DEVMAT_ACTIVATION_GELU,
   gelu_tanh = DEVMAT_ACTIVATION_GELU_TANH,
-};
-
-// A right operand that is packed once for many products. Copies share it, and any thread may use it.
-class Packed {
- public:
-  // The matrix b of a * b.
-  static Packed operand(const Tensor& b, const Stream& stream = {}) { return {devmat_pack, b, stream}; }
-  // A layer's (outputs, inputs) matrix.
-  static Packed weight(const Tensor& matrix, const Stream& stream = {}) { return {devmat_pack_weight, matrix, stream}; }
-
-  devmat_packed* handle() const noexcept { return handle_.get(); }
-
- private:
-  Packed(decltype(&devmat_pack) pack, const Tensor& matrix, const Stream& stream)
-      : handle_(detail::call_for_handle(devmat_packed_release, pack, matrix.handle(), stream.handle())) {}
-
-  std::shared_ptr<devmat_packed> handle_;
 };
 
 inline void gemm(double alpha, const Tensor& a, const Packed& b, double beta, const Tensor& c,

@@ -1,8 +1,8 @@
 #include "backend/cpu/backend.hpp"
 
-#include "backend/cpu/gemm/gemm.hpp"
 #include "backend/cpu/gemm/scratch.hpp"
 #include "backend/cpu/isa.hpp"
+#include "backend/cpu/ops/execute.hpp"
 #include "backend/cpu/stream.hpp"
 #include "backend/cpu/thread_pool.hpp"
 #include "core/error.hpp"
@@ -57,13 +57,11 @@ class CpuBackend final : public Backend {
   }
   void block() override {}
 
-  size_t packed_bytes(DType dtype, int64_t k, int64_t n) override {
-    const Context context = default_context(dtype);
-    return gains_from_packing(n, context) ? cpu::packed_bytes(k, n, context) : 0;
+  bool runs(const Command& command) override {
+    const auto* product = std::get_if<PackedGemm>(&command);
+    return product == nullptr || product->b.layout == Layout::kOwn;
   }
-  void pack(DType dtype, const Matrices& b, int64_t k, int64_t n, void* packed) override {
-    pack_operand(b, k, n, default_context(dtype), packed);
-  }
+  size_t own_layout_bytes(const PackedMatrix& weight) override { return cpu::own_layout_bytes(weight); }
 
  private:
   HostAllocator allocator_;

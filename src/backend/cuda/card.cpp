@@ -100,8 +100,7 @@ void Card::enable_peer(Card& other) {
 const Cublas& Card::cublas() { return cublas_for(context_.info().architecture); }
 
 bool Card::runs(const Command& command) {
-  const Gemm* gemm = std::get_if<Gemm>(&command);
-  return gemm == nullptr || cuda::runs(*this, *gemm);
+  return std::visit([&](const auto& which) { return cuda::runs(*this, which); }, command);
 }
 
 size_t Card::scratch_bytes(const Command& command) {

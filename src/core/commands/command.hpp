@@ -14,6 +14,7 @@
 #include "core/commands/gemm.hpp"
 #include "core/commands/layer_norm.hpp"
 #include "core/commands/loss.hpp"
+#include "core/commands/packed.hpp"
 #include "core/commands/random.hpp"
 #include "core/commands/reduce.hpp"
 #include "core/commands/softmax.hpp"
@@ -27,13 +28,15 @@ namespace devmat {
 
 // A unit of work that src/ops has checked: plain data that a stream runs, or keeps for a graph. Each back end has an
 // execute() for each kind, so a new one does not compile until every back end has it.
-using Command = std::variant<Copy, Fill, Transfer, Gemm, Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather,
-                             Arange, Random, ActivationBackward, LayerNorm, LayerNormBackward, Loss, Update>;
+using Command = std::variant<Copy, Fill, Transfer, Gemm, PackedGemm, PackWeight, UnpackWeight, Quantize, Dequantize,
+                             Cast, Unary, Binary, Where, Reduce, Softmax, TopK, Gather, Arange, Random,
+                             ActivationBackward, LayerNorm, LayerNormBackward, Loss, Update>;
 
-// Whether it takes indices or labels, which only its kernel can check.
+// Whether it takes indices, labels or weights that only its kernel can check.
 inline bool can_fault(const Command& command) noexcept {
   const Loss* loss = std::get_if<Loss>(&command);
-  return std::holds_alternative<Gather>(command) || (loss != nullptr && loss->kind == LossKind::kCrossEntropy);
+  return std::holds_alternative<Gather>(command) || std::holds_alternative<Quantize>(command) ||
+         (loss != nullptr && loss->kind == LossKind::kCrossEntropy);
 }
 
 // What a queued command is given besides its operands.

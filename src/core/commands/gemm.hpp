@@ -33,8 +33,9 @@ struct Gemm {
   Matrices c;
   const void* bias = nullptr;  // n contiguous elements of the output's dtype, added to every row; or null
   Activation activation = Activation::kNone;
-  const void* packed_b = nullptr;  // B in the back end's own layout, if it has one; `b` then has no data
-  bool sparse = false;             // A may well be full of zeros, and C may be left spoiled by a failure
+  // Lets the order of the sums depend on the values, so that a row's last bits may change with the other rows, and lets
+  // a failure leave C spoiled.
+  bool relaxed = false;
 };
 
 // The same product as Cᵀ = Bᵀ Aᵀ. The bias then goes with the rows.

@@ -5,6 +5,13 @@
 namespace devmat {
 
 void report(const Fault& fault) {
+  if (fault.kind == Fault::kWeight) {
+    fail(Status::kInvalidArgument,
+         "cannot quantise row {} of the weight: the 32 values from column {} include NaN, infinity, or one too large "
+         "for "
+         "a float16 scale",
+         fault.value, fault.limit);
+  }
   if (fault.kind == Fault::kLabel) {
     fail(Status::kIndex, "label {} is outside the {} classes; labels run from 0 to {}", fault.value, fault.limit,
          fault.limit - 1);

@@ -10,6 +10,7 @@ Tensor matrix(Device device) { return ones({2, 2}, DType::float32, device); }
 
 Tensor valid_tensor(const Variable& v, Device device) {
   if (v.is({"tensor_item*.t"})) return ones({1}, DType::int32, device);
+  if (v.is({"quantize.weight"})) return ones({2, 32}, DType::float32, device);
   if (v.is({"*.condition"})) return ones({2, 2}, DType::boolean, device);
   if (v.is({"gather*.indices"})) return ones({2}, DType::int64, device);
   if (v.is({"top_k_into.indices"})) return ones({2, 2}, DType::int64, device);
@@ -62,6 +63,7 @@ std::string valid_text(const Variable& v, const Call& c) {
   }
   if (v.is({"*.path"})) return c.folder() / "out";
   if (v.is({"device_parse.text"})) return "cpu";
+  if (v.is({"weight_format_parse.name"})) return "q8_0";
   if (v.is({"device_*.key"})) return "total_memory";
   if (v.is({"trainer_history.key"})) return "train_loss";
   if (v.is({"model_parameter.name", "model_load_state.names"})) return "0.weight";
@@ -100,7 +102,7 @@ Bits valid_handle(const Variable& v, Call& c) {
 
 int64_t valid_integer(const Variable& v) {
   if (v.is({"file_open_memory.bytes"})) return static_cast<int64_t>(saved_matrix().size());
-  if (v.is({"tensor_*.bytes"})) return 16;
+  if (v.is({"tensor_*.bytes", "packed_*.bytes"})) return 16;
   if (v.is({"optimizer_init.struct_size"})) return sizeof(devmat_optimizer);
   if (v.is({"*.ndim", "tensor_permute.count", "*.k", "*.stop", "*.inputs", "*.outputs", "*.batch_size"})) return 2;
   if (v.is({"*.count", "*.metadata_count", "*.capacity", "*.dim1", "*.step", "*.size", "*.max_epochs"})) return 1;
@@ -130,6 +132,7 @@ Bits valid_value(const Variable& v, Call& c) {
   if (const Bits handle = valid_handle(v, c)) return handle;
   if (const std::vector<Field> fields = fields_behind(v.type); !fields.empty()) return c.structure(fields);
   if (v.is({"devmat_device"})) return c.device().handle();
+  if (v.is({"quantize.format"})) return DEVMAT_WEIGHT_FORMAT_Q8_0;
   if (v.is({"devmat_loss_kind"})) return DEVMAT_LOSS_MSE;
   if (v.is({"devmat_layer_kind"})) return DEVMAT_LAYER_LINEAR;
   if (v.is({"devmat_format"})) return DEVMAT_FORMAT_SAFETENSORS;
@@ -153,7 +156,7 @@ Bits valid_value(const Variable& v, Call& c) {
     c.device().synchronize();
     return bits_of(devmat_tensor_data(owner));
   }
-  if (v.is({"tensor_*.data"})) return c.text(std::string(16, '\0'));
+  if (v.is({"tensor_*.data", "packed_*.data"})) return c.text(std::string(16, '\0'));
   if (v.type.ends_with('*') && !v.type.starts_with("const")) return c.result(v);
   throw std::logic_error("valid_values.cpp has no value for " + v.type + " " + v.name);
 }

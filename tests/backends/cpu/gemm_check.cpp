@@ -163,8 +163,7 @@ void Trial::run(const Context& context) {
   const Operand packed(DType::kFloat32, 1, 1, floats, {0, 1, 0}, true);
   pack_operand(problem.b, shape.k, shape.n, context, packed.matrices().data);
   problem.b = {};
-  problem.packed_b = packed.matrices().data;
-  gemm(problem, context);
+  gemm_packed(problem, packed.matrices().data, context);
 }
 
 std::string Trial::check(const Context& context) {

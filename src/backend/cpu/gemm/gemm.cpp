@@ -35,7 +35,7 @@ void parallel_ranges(int64_t count, int32_t threads, const F& f) {
 
 class Driver {
  public:
-  Driver(const Gemm& problem, const Context& context)
+  Driver(const Gemm& problem, const Context& context, const void* panels = nullptr)
       : context_(context), tuning_(context.kernels.tuning), batch_(problem.batch) {
     const int64_t in = context.kernels.input_size;
     const int32_t out = problem.output == problem.input ? context.kernels.input_size : context.kernels.value_size;
@@ -51,7 +51,7 @@ class Driver {
           problem.beta,
           problem.activation,
           out,
-          static_cast<const char*>(problem.packed_b)};
+          static_cast<const char*>(panels)};
     if (batch_ > 1) {
       a_item_ = problem.a.batch_stride * in;
       b_item_ = problem.b.batch_stride * in;
@@ -177,7 +177,7 @@ DEVMAT_INLINE bool is_tiny(const Gemm& g, const Kernels& kernels) {
       steps * g.n <= tuning.tiny_max_mnk && (steps <= tuning.tiny_max_mk || 4 * g.n >= 3 * kernels.lanes ||
                                              (g.m <= tuning.tiny_max_side && 2 * g.n >= kernels.lanes));
   return suits_tiles && kernels.input_size == kernels.value_size &&
-         ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) && g.packed_b == nullptr &&
+         ((g.b.column_stride == 1 && g.c.column_stride == 1) || g.n == 1) &&
          (g.activation == Activation::kNone || (g.activation == Activation::kRelu && g.bias != nullptr));
 }
 
@@ -232,6 +232,10 @@ void gemm(const Gemm& problem) {
   gemm(problem, default_context(problem.input));
 }
 
+void gemm_packed(const Gemm& problem, const void* panels, const Context& context) {
+  Driver(problem, context, panels).run();
+}
+
 size_t packed_bytes(int64_t k, int64_t n, const Context& context) { return PanelLayout(k, n, context).bytes; }
 
 void pack_operand(const Matrices& b, int64_t k, int64_t n, const Context& context, void* packed) {
@@ -243,6 +247,20 @@ void pack_operand(const Matrices& b, int64_t k, int64_t n, const Context& contex
     depth = next_block(k - l, layout.kc, kKcMultiple);
     kernels.pack_panels({from.from(l, 0), depth, n, to, layout.row_stride, kernels.nr,
                          divide_up(depth, kernels.value_depth) * layout.row_stride});
+  }
+}
+
+void unpack_column(const void* packed, int64_t k, int64_t n, int64_t j, const Context& context, char* to) {
+  const PanelLayout layout(k, n, context);
+  const int64_t nr = context.kernels.nr;
+  const int64_t size = context.kernels.value_size;
+  const char* block = static_cast<const char*>(packed);
+  for (int64_t l = 0, depth = 0; l < k; l += depth, block += layout.block_stride) {
+    depth = next_block(k - l, layout.kc, kKcMultiple);
+    const char* column = block + j / nr * depth * layout.row_stride + j % nr * size;
+    visit_word(context.kernels.value_size, [&](auto word) {
+      for (int64_t i = 0; i < depth; ++i) memcpy(to + (l + i) * size, column + i * layout.row_stride, sizeof(word));
+    });
   }
 }
 

@@ -30,7 +30,13 @@ inline bool gains_from_packing(int64_t n, const Context& context) { return n >= 
 // The bytes that a k×n operand B takes when it is packed ahead of time. k and n are positive.
 size_t packed_bytes(int64_t k, int64_t n, const Context& context);
 
-// Packs B into that many bytes, for Gemm::packed_b on the same kernels and caches.
+// Packs B into that many bytes, for gemm_packed() on the same kernels and caches.
 void pack_operand(const Matrices& b, int64_t k, int64_t n, const Context& context, void* packed);
+
+// Reads column j of a packed float32 or float64 operand back.
+void unpack_column(const void* packed, int64_t k, int64_t n, int64_t j, const Context& context, char* to);
+
+// gemm() with such panels in place of problem.b.
+void gemm_packed(const Gemm& problem, const void* panels, const Context& context);
 
 }  // namespace devmat::cpu

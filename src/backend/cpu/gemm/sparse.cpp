@@ -126,8 +126,7 @@ class SparseProduct {
 
 bool try_sparse_gemm(const Gemm& g, const Context& context) {
   const bool suits = &context.kernels == &avx2::kernels(DType::kFloat32) && g.batch == 1 && g.beta == 0 &&
-                     g.packed_b == nullptr && g.m >= kListRows && g.k >= kDepth && g.n >= kLeastListedColumns &&
-                     g.m <= kMostElements / g.k;
+                     g.m >= kListRows && g.k >= kDepth && g.n >= kLeastListedColumns && g.m <= kMostElements / g.k;
   return suits && has_many_zeros(strided(g.a), g.m, g.k) && SparseProduct(g, context).run();
 }
 #else

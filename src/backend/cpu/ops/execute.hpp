@@ -24,6 +24,14 @@ void execute(const LayerNorm& norm);
 void execute(const LayerNormBackward& norm);
 void execute(const Loss& loss);
 void execute(const Update& update);
-inline void execute(const Gemm& product) { product.sparse ? gemm_of_sparse(product) : gemm(product); }
+void execute(const PackedGemm& product);
+void execute(const PackWeight& pack);
+void execute(const UnpackWeight& unpack);
+void execute(const Quantize& quantize);
+void execute(const Dequantize& dequantize);
+inline void execute(const Gemm& product) { product.relaxed ? gemm_of_sparse(product) : gemm(product); }
+
+// Backend::own_layout_bytes().
+size_t own_layout_bytes(const PackedMatrix& weight);
 
 }  // namespace devmat::cpu

@@ -11,6 +11,12 @@ void execute(CudaStream& stream, const Copy& copy);
 void execute(CudaStream& stream, const Fill& fill);
 void execute(CudaStream& stream, const Transfer& transfer);
 void execute(CudaStream& stream, const Gemm& gemm);
+void execute(CudaStream& stream, const PackedGemm& product);
+void execute(CudaStream& stream, const Quantize& quantize);
+void execute(CudaStream& stream, const Dequantize& dequantize);
+// Never submitted: weights stay in rows.
+inline void execute(CudaStream&, const PackWeight&) {}
+inline void execute(CudaStream&, const UnpackWeight&) {}
 void execute(CudaStream& stream, const Cast& cast);
 void execute(CudaStream& stream, const Unary& unary);
 void execute(CudaStream& stream, const Binary& binary);
@@ -40,6 +46,12 @@ size_t scratch_bytes(Card& card, const LayerNorm& norm);
 size_t scratch_bytes(Card& card, const LayerNormBackward& norm);
 size_t scratch_bytes(Card& card, const Loss& loss);
 
+// Backend::runs(), for each kind that it may decline.
+template <class Kind>
+bool runs(Card&, const Kind&) {
+  return !std::is_same_v<Kind, PackWeight> && !std::is_same_v<Kind, UnpackWeight>;
+}
 bool runs(Card& card, const Gemm& gemm);
+bool runs(Card& card, const PackedGemm& product);
 
 }  // namespace devmat::cuda
