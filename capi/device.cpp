@@ -6,6 +6,19 @@
 using namespace devmat;
 using namespace devmat::capi;
 
+namespace {
+
+void give_devices(std::vector<Device> (*find)(), devmat_device* devices, int32_t capacity, int32_t* count) {
+  *non_null(count, "count") = 0;
+  require_room(devices, "devices", capacity);
+  for (const Device device : find()) {
+    if (*count < capacity) devices[*count] = device.value();
+    ++*count;
+  }
+}
+
+}  // namespace
+
 devmat_device devmat_cpu(void) { return Device::cpu().value(); }
 
 devmat_device devmat_gpu(int32_t index) { return Device::gpu(index).value(); }
@@ -15,14 +28,11 @@ int32_t devmat_num_gpus(void) { return runtime::num_gpus(); }
 devmat_device devmat_try_gpu(int32_t index) { return runtime::try_gpu(index).value(); }
 
 devmat_status devmat_try_all_gpus(devmat_device* devices, int32_t capacity, int32_t* count) {
-  return guard([&] {
-    *non_null(count, "count") = 0;
-    require_room(devices, "devices", capacity);
-    for (const Device device : runtime::try_all_gpus()) {
-      if (*count < capacity) devices[*count] = device.value();
-      ++*count;
-    }
-  });
+  return guard([&] { give_devices(runtime::try_all_gpus, devices, capacity, count); });
+}
+
+devmat_status devmat_list_devices(devmat_device* devices, int32_t capacity, int32_t* count) {
+  return guard([&] { give_devices(runtime::list_devices, devices, capacity, count); });
 }
 
 devmat_device devmat_best_device(size_t bytes) { return runtime::best_device(bytes).value(); }

@@ -4,14 +4,11 @@
 
 using namespace devmat;
 using namespace devmat::capi;
-using io::dlpack::Legacy;
-using io::dlpack::Versioned;
 
 namespace {
 
 template <class Managed>
-devmat_status import_from(void* pointer, devmat_stream* stream, devmat_tensor** out, const char* call) {
-  auto* managed = static_cast<Managed*>(pointer);
+devmat_status import_from(Managed* managed, devmat_stream* stream, devmat_tensor** out, const char* call) {
   bool needs_producer = false;
   const auto body = [&] {
     io::dlpack::Import made = io::dlpack::borrow(*non_null(managed, "managed"), get_optional(stream));
@@ -23,12 +20,12 @@ devmat_status import_from(void* pointer, devmat_stream* stream, devmat_tensor** 
   return status;
 }
 
-template <class Managed, class Opaque>
-devmat_status export_to(const devmat_tensor* t, uint32_t flags, devmat_stream* stream, Opaque** out, const char* call) {
+template <class Managed>
+devmat_status export_to(const devmat_tensor* t, uint32_t flags, devmat_stream* stream, Managed** out, const char* call) {
   const auto body = [&] {
     *non_null(out, "out") = nullptr;
     const bool synchronize = get_flags(flags, DEVMAT_DLPACK_NO_SYNC) == 0;
-    *out = reinterpret_cast<Opaque*>(io::dlpack::lend<Managed>(get(t, "t"), synchronize, get_optional(stream)));
+    *out = io::dlpack::lend<Managed>(get(t, "t"), synchronize, get_optional(stream));
   };
   return guard(body, call);
 }
@@ -36,23 +33,23 @@ devmat_status export_to(const devmat_tensor* t, uint32_t flags, devmat_stream* s
 }  // namespace
 
 devmat_status devmat_tensor_from_dlpack(DLManagedTensorVersioned* managed, devmat_stream* stream, devmat_tensor** out) {
-  return import_from<Versioned>(managed, stream, out, __func__);
+  return import_from(managed, stream, out, __func__);
 }
 
 devmat_status devmat_tensor_from_dlpack_legacy(DLManagedTensor* managed, devmat_stream* stream, devmat_tensor** out) {
-  return import_from<Legacy>(managed, stream, out, __func__);
+  return import_from(managed, stream, out, __func__);
 }
 
 devmat_status devmat_tensor_to_dlpack(const devmat_tensor* t, uint32_t flags, devmat_stream* stream,
                                       DLManagedTensorVersioned** out) {
-  return export_to<Versioned>(t, flags, stream, out, __func__);
+  return export_to(t, flags, stream, out, __func__);
 }
 
 devmat_status devmat_tensor_to_dlpack_legacy(const devmat_tensor* t, uint32_t flags, devmat_stream* stream,
                                              DLManagedTensor** out) {
-  return export_to<Legacy>(t, flags, stream, out, __func__);
+  return export_to(t, flags, stream, out, __func__);
 }
 
-void devmat_dlpack_release(DLManagedTensorVersioned* managed) { io::dlpack::release<Versioned>(managed); }
+void devmat_dlpack_release(DLManagedTensorVersioned* managed) { io::dlpack::release<DLManagedTensorVersioned>(managed); }
 
-void devmat_dlpack_release_legacy(DLManagedTensor* managed) { io::dlpack::release<Legacy>(managed); }
+void devmat_dlpack_release_legacy(DLManagedTensor* managed) { io::dlpack::release<DLManagedTensor>(managed); }

@@ -24,5 +24,6 @@ if(DEVMAT_WITH_CUDA)
 endif()
 devmat_layer(ops SOURCES ops/*.cpp USES devmat_runtime)
 devmat_layer(io SOURCES io/*.cpp io/*/*.cpp USES devmat_ops devmat_json devmat_zlib)
+target_include_directories(devmat_io PUBLIC "${PROJECT_SOURCE_DIR}/include")  # for DLPack's structs alone
 devmat_layer(dist SOURCES dist/*.cpp USES devmat_ops)
 devmat_layer(nn SOURCES nn/*.cpp USES devmat_dist devmat_io)

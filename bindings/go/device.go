@@ -32,10 +32,23 @@ func BestDevice(bytes uint64) Device { return Device(C.devmat_best_device(C.size
 
 // TryAllGPUs lists the cards that work, or the CPU alone.
 func TryAllGPUs() ([]Device, error) {
+	return listDevices(func(devices *C.devmat_device, count *C.int32_t) C.devmat_status {
+		return C.devmat_try_all_gpus(devices, *count, count)
+	})
+}
+
+// ListDevices gives the CPU, then every working device of every platform.
+func ListDevices() ([]Device, error) {
+	return listDevices(func(devices *C.devmat_device, count *C.int32_t) C.devmat_status {
+		return C.devmat_list_devices(devices, *count, count)
+	})
+}
+
+func listDevices(list func(*C.devmat_device, *C.int32_t) C.devmat_status) ([]Device, error) {
 	for count := C.int32_t(8); ; {
 		devices := make([]Device, count)
 		err := call(func(*scope) C.devmat_status {
-			return C.devmat_try_all_gpus((*C.devmat_device)(first(devices)), count, &count)
+			return list((*C.devmat_device)(first(devices)), &count)
 		})
 		if int(count) <= len(devices) {
 			return devices[:count], err

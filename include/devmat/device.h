@@ -13,7 +13,8 @@ typedef uint32_t devmat_device;
 DEVMAT_API devmat_device devmat_cpu(void);
 
 /* The GPU that CUDA calls `index`, after CUDA_VISIBLE_DEVICES. It is only a name: the GPU need not exist until it is
- * used. A negative index gives DEVMAT_DEVICE_INVALID. */
+ * used. A negative index gives DEVMAT_DEVICE_INVALID. With DEVMAT_GPU_PLATFORM=vulkan, this call and the others that
+ * speak of GPUs mean Vulkan's devices. */
 DEVMAT_API devmat_device devmat_gpu(int32_t index);
 
 /* How many GPUs there are, leaving out those that are known not to work. It never fails. Where NVML can count the
@@ -28,6 +29,10 @@ DEVMAT_API devmat_device devmat_try_gpu(int32_t index);
  * CUDA, and every card. */
 DEVMAT_API devmat_status devmat_try_all_gpus(devmat_device* devices, int32_t capacity, int32_t* count);
 
+/* The CPU, then every working device of every platform, counted as by devmat_try_all_gpus(). The key "platform" tells
+ * them apart. Starts CUDA and Vulkan. */
+DEVMAT_API devmat_status devmat_list_devices(devmat_device* devices, int32_t capacity, int32_t* count);
+
 /* The working GPU with the most free memory, or the CPU if none has `bytes` free. Starts CUDA. */
 DEVMAT_API devmat_device devmat_best_device(size_t bytes);
 
@@ -39,11 +44,11 @@ DEVMAT_API devmat_status devmat_gpu_diagnosis(char** out);
 DEVMAT_API devmat_device devmat_default_device(void);
 DEVMAT_API devmat_status devmat_set_default_device(devmat_device device);
 
-/* Reads "cpu" and "gpu:1", and in any letter case "cpu:0", "cpu(0)", "gpu", "gpu(1)", "cuda", "cuda:1", "/CPU:0",
- * "/GPU:1", "/device:GPU:1" and "/job:localhost/replica:0/task:0/device:GPU:1". */
+/* Reads "cpu" and "gpu:1", and in any letter case "cpu:0", "cpu(0)", "gpu", "gpu(1)", "cuda", "cuda:1", "vulkan:1",
+ * "/CPU:0", "/GPU:1", "/device:GPU:1" and "/job:localhost/replica:0/task:0/device:GPU:1". */
 DEVMAT_API devmat_status devmat_device_parse(const char* text, devmat_device* out);
 
-/* "cpu" or "gpu:1". */
+/* "cpu" or "gpu:1"; or "vulkan:1" or "cuda:1", on a platform that gpu:N does not speak of. */
 DEVMAT_API devmat_status devmat_device_to_string(devmat_device device, char** out);
 
 /* A GPU's index; -1 for anything else. */
@@ -52,7 +57,7 @@ DEVMAT_API int32_t devmat_device_index(devmat_device device);
 /* Facts about a device, by key. get_text reads the integers too. A key that the device does not have, or a reading
  * that it cannot give, is DEVMAT_ERROR_UNSUPPORTED. Sizes are in bytes.
  *
- * Every device:  name (text), total_memory, free_memory
+ * Every device:  name (text), platform (text: "cpu", "cuda" or "vulkan"), total_memory, free_memory
  * The CPU:       threads, instruction_set (text)
  * A GPU:         compute_capability (text, "9.0"), multiprocessors, uuid (text), bus_id (text),
  *                cuda_version (text: the newest that the driver supports), gemm (text: "cuBLAS 13.1.0" or "built-in")

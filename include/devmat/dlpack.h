@@ -1,4 +1,5 @@
-/* DLPack: sharing tensors with other libraries, on the CPU and on CUDA devices, without a copy.
+/* DLPack: sharing tensors with other libraries, on the CPU and on CUDA devices, without a copy. A Vulkan
+ * tensor is labelled kDLVulkan, and its `data` is a buffer device address that only devmat can use.
  *
  * This header only names DLPack's structs. Include your own dlpack.h, before or after it, to look inside them.
  */

@@ -54,6 +54,10 @@ class Backend {
   // Refuses a caller's pointer that is not this device's memory, where that can be told.
   virtual void check_pointer(const void* data) = 0;
 
+  // Whether its streams can wait for that GPU's events, and copy from its memory and its pinned memory. If not, the
+  // host does the waiting, and passes the data on.
+  virtual bool is_peer(Device other) const noexcept { return other == device_; }
+
   // Starts the device on first use, and throws the reason if it cannot be used.
   virtual Stream& default_stream() = 0;
   virtual Ref<Stream> create_stream(const StreamOptions& options) = 0;
@@ -94,7 +98,7 @@ class Backend {
   std::atomic<uint64_t> waits_ended_{0};
 };
 
-// A vendor's GPUs. It is never destroyed.
+// The GPUs that one interface reaches. It is never destroyed.
 class Platform {
  public:
   // How many cards can be used, as far as is known. It avoids starting the driver, which would spoil a later fork.
@@ -105,7 +109,7 @@ class Platform {
   // What was found or why nothing was, and what to do. Starts the driver.
   virtual std::string diagnosis() = 0;
   // Null if it is not installed.
-  virtual CollectiveLibrary* collective_library() = 0;
+  virtual CollectiveLibrary* collective_library() { return nullptr; }
 
  protected:
   ~Platform() = default;

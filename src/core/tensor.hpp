@@ -21,7 +21,6 @@ class Tensor {
   Tensor view(const Shape& shape, const Strides& strides, int64_t offset = 0) const noexcept {
     return {buffer_, data_ + offset * item_size(dtype_), dtype_, shape, strides, read_only_};
   }
-  Tensor as_read_only() const noexcept { return {buffer_, data_, dtype_, shape_, strides_, true}; }
   // Bytes [first, first + count) of a contiguous tensor, as uint8.
   // NOLINTNEXTLINE(bugprone-exception-escape): one dimension always fits
   Tensor byte_range(int64_t first, int64_t count) const noexcept {

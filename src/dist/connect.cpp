@@ -10,7 +10,7 @@
 namespace devmat::dist {
 namespace {
 
-// Two processes may have been given one card, which NCCL refuses.
+// Two processes may have been given one card, which no library of collectives takes.
 bool cards_are_distinct(std::span<const Device> devices, Link& link, int64_t most_devices) {
   if (link.size() == 1) return true;
   std::vector<int64_t> own(most_devices);
@@ -31,8 +31,8 @@ Connection connect(std::span<const Device> devices, Link& link, double timeout, 
     backends.push_back(&runtime::backend(device));
     backends.back()->default_stream();
   }
-  const bool wanted = try_library && devices[0].is_gpu() && (devices.size() > 1 || link.size() > 1);
-  CollectiveLibrary* library = wanted ? runtime::collective_library() : nullptr;
+  const bool wanted = try_library && (devices.size() > 1 || link.size() > 1);
+  CollectiveLibrary* library = wanted ? runtime::collective_library(devices) : nullptr;
 
   const std::array<int64_t, 2> own = {std::ssize(devices), library != nullptr ? library->version() : 0};
   const std::vector<int64_t> all = link.gather(own);

@@ -46,7 +46,7 @@ class Entry {
   std::atomic<bool>& busy_;
 };
 
-// Half types accumulate in float32, and NCCL has no 16-bit integers.
+// To a size that Collective::all_reduce() takes. Half types must accumulate in float32 in any case.
 DType widened(DType dtype) {
   if (item_size(dtype) >= 4) return dtype;
   return is_float(dtype) ? DType::kFloat32 : DType::kInt32;

@@ -8,6 +8,7 @@
 #include "ops/views.hpp"
 #include "os/host_memory.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/transfer.hpp"
 
 namespace devmat::io {
 namespace {
@@ -58,45 +59,11 @@ void read_to_host(const Source& source, std::span<const Entry* const> entries, c
   });
 }
 
-// Two pinned buffers: the host fills one while the GPU empties the other. Small tensors share a buffer, and a wait.
-class Staging {
- public:
-  Staging(Device device, int64_t total_bytes)
-      : device_(device), capacity_(std::min(aligned(total_bytes), kPieceBytes)) {}
-
-  // Up to `bytes` that the host may write.
-  Tensor take(int64_t bytes) {
-    if (buffers_.empty() || used_ == capacity_) {
-      if (buffers_.size() < 2) buffers_.push_back(ops::empty_pinned({capacity_}, DType::kUInt8, device_));
-      current_ = (current_ + 1) % buffers_.size();
-      buffers_[current_].buffer().wait_for_host(Mode::kWrite);
-      used_ = 0;
-    }
-    Tensor piece = buffers_[current_].byte_range(used_, std::min(bytes, capacity_ - used_));
-    used_ += aligned(piece.bytes());
-    return piece;
-  }
-
- private:
-  // No element may straddle two pieces.
-  static int64_t aligned(int64_t bytes) { return (bytes + 7) / 8 * 8; }
-
-  Device device_;
-  int64_t capacity_;
-  int64_t used_ = 0;
-  std::vector<Tensor> buffers_;
-  size_t current_ = 0;
-};
-
-void read_to_gpu(const Source& source, const Entry& entry, const Tensor& tensor, Staging& staging, Stream& stream) {
+void read_to_gpu(const Source& source, const Entry& entry, const Tensor& tensor, Stream& stream) {
   Reader reader(source, entry.extent);
   reader.skip(entry.start);
-  for (int64_t first = 0; first < entry.bytes;) {
-    const Tensor piece = staging.take(entry.bytes - first);
-    read_piece(reader, entry, piece.data(), piece.bytes());
-    ops::copy(tensor.byte_range(first, piece.bytes()), piece, &stream);
-    first += piece.bytes();
-  }
+  runtime::upload(tensor, stream,
+                  [&](const Tensor& chunk, int64_t) { read_piece(reader, entry, chunk.data(), chunk.bytes()); });
   reader.finish();
 }
 
@@ -135,8 +102,7 @@ std::vector<Tensor> read_elements(const Source& source, std::span<const Entry* c
   if (stream.device().is_cpu()) {
     read_to_host(source, entries, tensors, total_bytes);
   } else {
-    Staging staging(stream.device(), total_bytes);
-    for (size_t i = 0; i < entries.size(); ++i) read_to_gpu(source, *entries[i], tensors[i], staging, stream);
+    for (size_t i = 0; i < entries.size(); ++i) read_to_gpu(source, *entries[i], tensors[i], stream);
   }
   source.require_unchanged();
   for (size_t i = 0; i < entries.size(); ++i) {

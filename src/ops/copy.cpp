@@ -25,7 +25,7 @@ void require_recordable(const Tensor& to, const Tensor& from, Stream& stream) {
   if (!stream.recording() || to.device() == from.device()) return;
   if (to.device().is_gpu() && from.device().is_gpu()) stream.refuse_if_recording("a copy between two GPUs");
   const Tensor& host = to.device().is_cpu() ? to : from;
-  if (!host.buffer().pinned() || !host.contiguous() || (&host == &to && to.size() != from.size())) {
+  if (!runtime::reaches(stream, host) || !host.contiguous() || (&host == &to && to.size() != from.size())) {
     stream.refuse_if_recording(
         "a copy that the host must take part in (a contiguous tensor from devmat_tensor_empty_pinned() can be "
         "recorded)");

@@ -96,7 +96,8 @@ void* declare_access(const Tensor& tensor, Mode mode, Stream* stream) {
   // The caller's code may read in either mode. Once the graph is made, it may take the address ahead of a replay.
   if (tensor.buffer().values() == Buffer::Values::kBeingRecorded) tensor.buffer().admit(Mode::kRead);
   // A GPU's kernel may use pinned memory too.
-  const bool from_gpu = stream != nullptr && tensor.buffer().pinned();
+  const bool from_gpu = stream != nullptr && tensor.buffer().pinned() && stream->backend().is_peer(tensor.buffer().owner());
+  if (!from_gpu && stream != nullptr && tensor.buffer().pinned()) stream = nullptr;  // the host waits in its place
   (from_gpu ? *stream : runtime::stream_for(tensor.device(), stream)).declare({&tensor.buffer(), mode});
   return tensor.data();
 }

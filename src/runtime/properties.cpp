@@ -8,6 +8,7 @@
 namespace devmat::runtime {
 
 Property property(Device device, std::string_view key) {
+  if (key == "platform") return to_string(device.platform());
   Backend& owner = backend(device);
   if (const auto value = owner.counters().find(key)) return *value;
   if (const auto value = owner.allocator().statistic(key)) return *value;

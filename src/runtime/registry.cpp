@@ -7,6 +7,7 @@
 #include "backend/cpu/thread_pool.hpp"
 #include "core/error.hpp"
 #include "core/memory/allocator.hpp"
+#include "os/environment.hpp"
 #include "os/float_mode.hpp"
 
 #ifdef DEVMAT_WITH_CUDA
@@ -16,20 +17,37 @@
 namespace devmat::runtime {
 namespace {
 
-// GPU back ends, ending in null. The first that sees a card owns the names gpu:0 and up.
-constexpr Platform& (*kPlatforms[])() = {
+// Null if this build lacks it.
+Platform* find_platform([[maybe_unused]] PlatformId id) {
 #ifdef DEVMAT_WITH_CUDA
-    cuda::platform,
+  if (id == PlatformId::kCuda) return &cuda::platform();
 #endif
-    nullptr};
+  return nullptr;
+}
+
+std::string why_it_is_missing(PlatformId id) {
+  if (id == PlatformId::kUnknown) {
+    return format("DEVMAT_GPU_PLATFORM is {}; set it to cuda or vulkan, or unset it.",
+                  quote(os::setting("DEVMAT_GPU_PLATFORM")));
+  }
+  if (id == PlatformId::kVulkan) {
+    return "This build of devmat has no Vulkan back end. Install glslc and Vulkan's headers, and build again with "
+           "-DDEVMAT_VULKAN=ON.";
+  }
+#ifdef __APPLE__
+  return "This is a Mac, which CUDA does not support. devmat runs on the CPU here.";
+#else
+  return "This build of devmat is for the CPU only. To use GPUs, install the CUDA toolkit (12 or later) and build "
+         "again with -DDEVMAT_CUDA=ON.";
+#endif
+}
 
 constinit std::atomic<uint32_t> default_value{Device::cpu().value()};
 
-std::span<Backend* const> cards(std::string* problem = nullptr) {
-  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    const std::vector<Backend*>& found = (*platform)().cards(problem);
-    if (!found.empty()) return found;
-  }
+std::span<Backend* const> cards(PlatformId id = gpu_platform(), std::string* problem = nullptr) {
+  Platform* platform = find_platform(id);
+  if (platform != nullptr) return platform->cards(problem);
+  if (problem != nullptr) *problem = why_it_is_missing(id);
   return {};
 }
 
@@ -39,6 +57,12 @@ bool works(Backend& card) {
     return true;
   } catch (const Error&) {  // the diagnosis has the reason
     return false;
+  }
+}
+
+void add_working(PlatformId id, std::vector<Device>& devices) {
+  for (Backend* card : cards(id)) {
+    if (works(*card)) devices.push_back(card->device());
   }
 }
 
@@ -57,23 +81,21 @@ int64_t room_on(Backend& card) {
 Backend& backend(Device device) {
   if (device.is_cpu()) return cpu::backend();
   std::string problem;  // of this attempt: a later one may succeed
-  const std::span<Backend* const> all = cards(&problem);
+  const std::span<Backend* const> all = cards(device.platform(), &problem);
   if (static_cast<size_t>(device.index()) < all.size()) return *all[device.index()];
   if (all.empty()) {
     fail(Status::kNoDevice,
          "there is no {}: this machine has 0 usable GPUs; devmat_try_gpu() falls back to the CPU. {}", device,
-         problem.empty() ? gpu_diagnosis() : problem);
+         problem);
   }
   fail(Status::kNoDevice, "there is no {}: this machine has {} GPU{}; devmat_try_gpu() falls back to the CPU", device,
-       all.size(), all.size() == 1 ? ", gpu:0" : format("s, gpu:0 to gpu:{}", all.size() - 1));
+       all.size(), all.size() == 1 ? format(", {}", all[0]->device()) : format("s, {} to {}", all[0]->device(), all.back()->device()));
 }
 
 int32_t num_gpus() noexcept {
   const os::DefaultFloatMode mode;  // for the driver, and the threads that it starts
   try {
-    for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-      if (const int32_t count = (*platform)().count(); count > 0) return count;
-    }
+    if (Platform* platform = find_platform(gpu_platform())) return platform->count();
   } catch (const std::exception&) {  // out of host memory: the next call asks again
   }
   return 0;
@@ -90,10 +112,16 @@ Device try_gpu(int32_t index) noexcept {
 
 std::vector<Device> try_all_gpus() {
   std::vector<Device> devices;
-  for (Backend* card : cards()) {
-    if (works(*card)) devices.push_back(card->device());
-  }
+  add_working(gpu_platform(), devices);
   if (devices.empty()) devices.push_back(Device::cpu());
+  return devices;
+}
+
+std::vector<Device> list_devices() {
+  std::vector<Device> devices = {Device::cpu()};
+#define DEVMAT_X(id, ...) add_working(PlatformId::id, devices);
+  DEVMAT_GPU_PLATFORMS(DEVMAT_X)
+#undef DEVMAT_X
   return devices;
 }
 
@@ -114,25 +142,15 @@ Device best_device(size_t bytes) noexcept {
 }
 
 std::string gpu_diagnosis() {
-  std::string text;
-  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    if (!text.empty()) text += '\n';
-    text += (*platform)().diagnosis();
-  }
-  if (!text.empty()) return text;
-#ifdef __APPLE__
-  return "This is a Mac, which CUDA does not support. devmat runs on the CPU here.";
-#else
-  return "This build of devmat is for the CPU only. To use GPUs, install the CUDA toolkit (12 or later) and build "
-         "again with -DDEVMAT_CUDA=ON.";
-#endif
+  Platform* platform = find_platform(gpu_platform());
+  return platform != nullptr ? platform->diagnosis() : why_it_is_missing(gpu_platform());
 }
 
-CollectiveLibrary* collective_library() {
-  for (const auto* platform = kPlatforms; *platform != nullptr; ++platform) {
-    if (!(*platform)().cards(nullptr).empty()) return (*platform)().collective_library();
-  }
-  return nullptr;
+CollectiveLibrary* collective_library(std::span<const Device> devices) {
+  const PlatformId id = devices[0].platform();
+  const bool alike = std::all_of(devices.begin(), devices.end(), [&](Device device) { return device.platform() == id; });
+  Platform* platform = alike ? find_platform(id) : nullptr;
+  return platform != nullptr ? platform->collective_library() : nullptr;
 }
 
 Device default_device() noexcept { return Device::unchecked(default_value.load(std::memory_order_relaxed)); }

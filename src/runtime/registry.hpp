@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@ namespace devmat::runtime {
 // The device's back end, not yet started. For a GPU that is not there, the error says how many are, or why none is.
 Backend& backend(Device device);
 
+// The CPU, then every working device of every platform.
+std::vector<Device> list_devices();
+
+// These speak of gpu:N.
 int32_t num_gpus() noexcept;
 Device try_gpu(int32_t index) noexcept;
 // Every GPU that works, or the CPU alone.
@@ -17,8 +22,9 @@ std::vector<Device> try_all_gpus();
 // The working GPU with the most free memory, or the CPU if none has `bytes`.
 Device best_device(size_t bytes) noexcept;
 std::string gpu_diagnosis();
-// That of the GPUs' vendor; null if there is none.
-CollectiveLibrary* collective_library();
+
+// One that serves all these devices, or null.
+CollectiveLibrary* collective_library(std::span<const Device> devices);
 
 Device default_device() noexcept;
 void set_default_device(Device device);

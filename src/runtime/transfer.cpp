@@ -33,26 +33,18 @@ void queue_transfer(const Tensor& to, const Tensor& from, Stream& stream) {
                 {to.write(), from.read()});
 }
 
-void upload(const Tensor& to, const Tensor& from, Stream& stream) {
-  for (int64_t first = 0; first < to.bytes(); first += kChunk) {
-    const Tensor chunk = chunk_of(from, first);
-    const Tensor staging = staging_for(chunk, stream, nullptr);
-    copy_on_host(staging, chunk);
-    queue_transfer(chunk_of(to, first), staging, stream);
-  }
-}
-
 // The host empties one chunk while the device fills the next.
-void download(const Tensor& to, const Tensor& from, Stream& stream) {
+template <class Read>
+void download(const Tensor& from, Stream& stream, const Read& read) {
   std::optional<Tensor> arriving;
-  for (int64_t first = 0; first < to.bytes() + kChunk; first += kChunk) {
+  for (int64_t first = 0; first < from.bytes() + kChunk; first += kChunk) {
     std::optional<Tensor> next;
-    if (first < to.bytes()) {
+    if (first < from.bytes()) {
       const Tensor chunk = chunk_of(from, first);
       next = staging_for(chunk, stream, &stream);
       queue_transfer(*next, chunk, stream);
     }
-    if (arriving) copy_on_host(chunk_of(to, first - kChunk), *arriving);
+    if (arriving) read(*arriving, first - kChunk);
     arriving = std::move(next);
   }
   stream.after_wait();
@@ -60,10 +52,27 @@ void download(const Tensor& to, const Tensor& from, Stream& stream) {
 
 }  // namespace
 
+void upload(const Tensor& to, Stream& stream, const std::function<void(const Tensor&, int64_t)>& write) {
+  for (int64_t first = 0; first < to.bytes(); first += kChunk) {
+    const Tensor chunk = chunk_of(to, first);
+    const Tensor staging = staging_for(chunk, stream, nullptr);
+    staging.buffer().wait_for_host(Mode::kWrite);
+    write(staging, first);
+    queue_transfer(chunk, staging, stream);
+  }
+}
+
 void transfer(const Tensor& to, const Tensor& from, Stream& stream) {
-  if (!from.buffer().tracked()) return upload(to, from, stream);
-  if (!to.buffer().tracked()) return download(to, from, stream);
-  queue_transfer(to, from, stream);
+  if (reaches(stream, to) && reaches(stream, from)) return queue_transfer(to, from, stream);
+  if (from.device().is_cpu()) {
+    return upload(to, stream, [&](const Tensor& chunk, int64_t first) { copy_on_host(chunk, chunk_of(from, first)); });
+  }
+  // To the host, or through it to a GPU that is no peer.
+  Stream& source = to.device().is_cpu() ? stream : stream_for(from.device(), nullptr);
+  download(from, source, [&](const Tensor& chunk, int64_t first) {
+    if (to.device().is_cpu()) return copy_on_host(chunk_of(to, first), chunk);
+    upload(chunk_of(to, first), stream, [&](const Tensor& staging, int64_t) { copy_on_host(staging, chunk); });
+  });
 }
 
 }  // namespace devmat::runtime

@@ -1,7 +1,7 @@
 #include <atomic>
 #include <thread>
 
-#include "support/dlpack_structs.hpp"
+#include "devmat/detail/dlpack_structs.hpp"
 #include "support/support.hpp"
 
 namespace devmat::test {

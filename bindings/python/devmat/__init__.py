@@ -42,6 +42,7 @@ from devmat._core import (
     set_num_threads as set_num_threads,
     synchronize as synchronize,
     top_k as top_k,
+    list_devices as list_devices,
     try_all_gpus as try_all_gpus,
     try_gpu as try_gpu,
     where as where,

@@ -115,12 +115,18 @@ def common_tensor(a: Any, b: Any, device: Device) -> Tensor:
 
 
 def pickled(tensor: Tensor) -> tuple[Any, ...]:
-    return unpickle, (_core.to_bytes(tensor), tensor.shape, tensor.dtype.name, tensor.device.index)
+    device = tensor.device
+    gpu = device.index if not device.is_gpu or device == _core.gpu(device.index) else str(device)
+    return unpickle, (_core.to_bytes(tensor), tensor.shape, tensor.dtype.name, gpu)
 
 
-def unpickle(data: bytes, shape: tuple[int, ...], dtype: str, gpu: int) -> Tensor:
+def unpickle(data: bytes, shape: tuple[int, ...], dtype: str, gpu: int | str) -> Tensor:
     """Pickles name this function. A tensor goes back to its GPU, or to the CPU on a machine that lacks it."""
-    tensor = _core.empty(shape, dtype, _core.try_gpu(gpu) if gpu >= 0 else "cpu")
+    if isinstance(gpu, str):
+        device = _core.Device(gpu) if gpu in _core.list_devices() else _core.cpu()
+    else:
+        device = _core.try_gpu(gpu) if gpu >= 0 else _core.cpu()
+    tensor = _core.empty(shape, dtype, device)
     _core.fill_bytes(tensor, data)
     return tensor
 

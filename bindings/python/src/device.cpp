@@ -60,7 +60,7 @@ bool same_device(const Device& self, nb::handle other) {
 
 void bind_device_class(nb::module_& m) {
   nb::class_<Device> device(m, "Device",
-                            "The CPU or a GPU, written 'cpu', 'gpu:1' or 'cuda:1'. It is only a name: a GPU need not "
+                            "The CPU or a GPU, written 'cpu', 'gpu:1', 'cuda:1' or 'vulkan:1'. It is only a name: a GPU need not "
                             "exist until it is used.\n\nInside `with device:`, new tensors are made there.");
   device
       .def(
@@ -69,7 +69,7 @@ void bind_device_class(nb::module_& m) {
           "is_gpu", [](const Device& self) { return self.value != kCpu; }, "False for the CPU.")
       .def_prop_ro(
           "index", [](const Device& self) { return devmat_device_index(self.value); },
-          "A GPU's index, as CUDA counts; -1 for the CPU.")
+          "A GPU's index, as its platform counts; -1 for the CPU.")
       .def_prop_ro(
           "name",
           [](const Device& self) { return take_string(ask<char*>(devmat_device_get_text, self.value, "name")); },
@@ -153,6 +153,9 @@ void bind_devices(nb::module_& m) {
   m.def(
       "try_all_gpus", [] { return as_devices(ask_list<devmat_device>(devmat_try_all_gpus)); },
       "All GPUs that work, or the CPU alone.");
+  m.def(
+      "list_devices", [] { return as_devices(ask_list<devmat_device>(devmat_list_devices)); },
+      "The CPU, then every working device of every platform.");
   m.def(
       "best_device", [](size_t bytes) { return Device{unlocked(devmat_best_device, bytes)}; }, "bytes"_a = 0,
       "The GPU with the most free memory, or the CPU if none has that many bytes free.");

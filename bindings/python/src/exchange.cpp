@@ -24,7 +24,8 @@ intptr_t stream_number(devmat_device device) {
 }
 
 IntPair dlpack_device(const Tensor& tensor) {
-  return tensor.device() == kCpu ? IntPair{kDLCpu, 0} : IntPair{kDLCuda, devmat_device_index(tensor.device())};
+  const DLDevice place = dlpack_place(tensor.device());
+  return {place.device_type, place.device_id};
 }
 
 // A consumer renames the capsule when it takes the tensor.
@@ -43,10 +44,7 @@ Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPa
   devmat_device device = tensor.device();
   if (moves) {
     if (copy == false) fail(PyExc_BufferError, "the tensor is on another device, but copy is False");
-    if (dl_device->first != kDLCpu && dl_device->first != kDLCuda) {
-      fail(PyExc_BufferError, "DLPack device type %d is not the CPU or a CUDA GPU", dl_device->first);
-    }
-    device = dl_device->first == kDLCpu ? kCpu : devmat_gpu(dl_device->second);
+    device = device_at({dl_device->first, dl_device->second});
   }
   const bool copies = moves || copy == true;
   if (copies) tensor = Call(transfer_stream(device, tensor.device())).make(devmat_tensor_clone, tensor.get(), device);
@@ -60,7 +58,7 @@ Any to_dlpack(Tensor tensor, std::optional<intptr_t> stream, std::optional<IntPa
                              : nullptr);
   if (max_version && max_version->first >= 1) {
     auto* managed = ask<DLManagedTensorVersioned*>(devmat_tensor_to_dlpack, tensor.get(), flags, consumer.get());
-    if (copies) reinterpret_cast<Managed*>(managed)->flags |= Managed::kIsCopied;
+    if (copies) managed->flags |= kDLFlagIsCopied;
     return owned(PyCapsule_New(managed, kVersioned, destroy_capsule));
   }
   if (tensor.has(DEVMAT_READ_ONLY)) {
@@ -98,8 +96,8 @@ Tensor from_dlpack(const Any& source) {
     const nb::object place = surviving_exit([&] { return source.attr("__dlpack_device__")(); });
     const auto type = nb::cast<int32_t>(owned(PyNumber_Long(nb::object(place[0]).ptr())));
     nb::object number = nb::none();
-    if (type == kDLCuda || type == kDLCudaManaged) {
-      const devmat_device device = devmat_gpu(nb::cast<int32_t>(place[1]));
+    if (type == kDLCUDA || type == kDLCUDAManaged) {
+      const devmat_device device = device_at({kDLCUDA, nb::cast<int32_t>(place[1])});
       stream = current_stream(device);
       number = nb::int_(stream_number(device));
     }
@@ -143,7 +141,9 @@ nb::set kept_by(const Tensor& tensor) {
 }
 
 Any cuda_array_interface(const Tensor& tensor) {
-  if (tensor.device() == kCpu) fail(PyExc_AttributeError, "a CPU tensor has no __cuda_array_interface__");
+  if (dlpack_place(tensor.device()).device_type != kDLCUDA) {
+    fail(PyExc_AttributeError, "only a tensor on a CUDA device has __cuda_array_interface__");
+  }
   if (tensor.dtype() == DEVMAT_BFLOAT16) fail(PyExc_AttributeError, "__cuda_array_interface__ has no bfloat16");
   const auto [data, writable] = access_for_export(tensor);
   // The interface has no release, so the stream that it names must last as long as the object.
@@ -165,6 +165,20 @@ uintptr_t access(const Tensor& tensor, bool write) {
 }
 
 }  // namespace
+
+DLDevice dlpack_place(devmat_device device) {
+  if (device == kCpu) return {kDLCPU, 0};
+  const nb::str platform = take_string(ask<char*>(devmat_device_get_text, device, "platform"));
+  return {platform.equal(nb::str("cuda")) ? kDLCUDA : kDLVulkan, devmat_device_index(device)};
+}
+
+devmat_device device_at(DLDevice place) {
+  if (place.device_type == kDLCPU) return kCpu;
+  if (place.device_type != kDLCUDA && place.device_type != kDLVulkan) {
+    fail(PyExc_BufferError, "DLPack device type %d is not the CPU, or a GPU of CUDA or Vulkan", place.device_type);
+  }
+  return device_of(nb::str("{}:{}").format(place.device_type == kDLCUDA ? "cuda" : "vulkan", place.device_id));
+}
 
 void bind_exchange(nb::module_& m, TensorClass& tensor) {
   const auto none = nb::none();

@@ -15,11 +15,11 @@ Tensor strided_view(const Tensor& tensor, int64_t offset, const Ints& shape, con
   const Dims sizes(shape);
   const Dims steps(strides);
   Export lent = export_of(tensor.get());
-  auto& managed = *reinterpret_cast<Managed*>(lent.get());
+  DLTensor& managed = lent.get()->dl_tensor;
   managed.data = static_cast<char*>(managed.data) + offset * static_cast<int64_t>(devmat_dtype_size(tensor.dtype()));
   managed.ndim = sizes.count;
-  managed.shape = sizes.values;
-  managed.strides = steps.values;
+  managed.shape = const_cast<int64_t*>(sizes.values);
+  managed.strides = const_cast<int64_t*>(steps.values);
   auto* view = Call(tensor.get()).get<devmat_tensor*>(devmat_tensor_from_dlpack, lent.get());
   lent.detach();
   return Tensor::adopt(view);

@@ -9,7 +9,7 @@ namespace {
 
 // Through DLPack, so that memory which the library has exported itself does not gain an owner on each return.
 struct Lease {
-  Managed managed;
+  DLManagedTensorVersioned managed;
   PyObject* owner;
   Lease* next;
 };
@@ -26,8 +26,8 @@ int end_abandoned_leases(void*) {
   return 0;
 }
 
-void on_release(Managed* managed) {
-  auto* lease = static_cast<Lease*>(managed->context);
+void on_release(DLManagedTensorVersioned* managed) {
+  auto* lease = static_cast<Lease*>(managed->manager_ctx);
   if (Py_IsInitialized() == 0) return;
   if (PyGILState_Check() != 0) return end_lease(lease);
   Lease* earlier = abandoned.load();
@@ -53,24 +53,18 @@ Tensor lease(nb::handle owner, void* data, const Dims& shape, const int64_t* str
              devmat_device device, bool read_only) {
   if (abandoned.load(std::memory_order_relaxed) != nullptr) end_abandoned_leases(nullptr);
   const Export known = is_tensor(owner.ptr()) ? export_of(handle_of(owner.ptr())) : Export();
-  auto* held = new Lease{{.version = {1, 0},
-                          .context = nullptr,
-                          .deleter = on_release,
-                          .flags = read_only ? Managed::kReadOnly : 0,
-                          .data = data,
-                          .device_type = device == kCpu ? kDLCpu : kDLCuda,
-                          .device_id = device == kCpu ? 0 : devmat_device_index(device),
-                          .ndim = shape.count,
-                          .code = type_code(dtype),
-                          .bits = static_cast<uint8_t>(8 * devmat_dtype_size(dtype)),
-                          .lanes = 1,
-                          .shape = shape.values,
-                          .strides = strides,
-                          .byte_offset = 0},
+  const DLTensor described = {.data = data,
+                              .device = dlpack_place(device),
+                              .ndim = shape.count,
+                              .dtype = {type_code(dtype), static_cast<uint8_t>(8 * devmat_dtype_size(dtype)), 1},
+                              .shape = const_cast<int64_t*>(shape.values),
+                              .strides = const_cast<int64_t*>(strides),
+                              .byte_offset = 0};
+  auto* held = new Lease{{{1, 0}, nullptr, on_release, read_only ? kDLFlagReadOnly : 0, described},
                          Py_NewRef(owner.ptr()),
                          nullptr};
-  held->managed.context = held;
-  Export managed(reinterpret_cast<DLManagedTensorVersioned*>(&held->managed));
+  held->managed.manager_ctx = held;
+  Export managed(&held->managed);
   devmat_tensor* handle = nullptr;
   check(device == kCpu ? devmat_tensor_from_dlpack(managed.get(), nullptr, &handle)
                        : unlocked(devmat_tensor_from_dlpack, managed.get(), current_stream(device), &handle));

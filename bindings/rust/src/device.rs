@@ -51,6 +51,12 @@ impl Device {
         Ok(devices.into_iter().map(Self).collect())
     }
 
+    /// The CPU, then every working device of every platform.
+    pub fn list() -> Result<Vec<Self>> {
+        let devices = list(|devices, capacity, count| unsafe { sys::devmat_list_devices(devices, capacity, count) })?;
+        Ok(devices.into_iter().map(Self).collect())
+    }
+
     /// The GPU with the most free memory, or the CPU if none has `bytes` free.
     pub fn best(bytes: usize) -> Self {
         Self(unsafe { sys::devmat_best_device(bytes) })

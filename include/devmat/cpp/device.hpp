@@ -64,19 +64,22 @@ inline std::string gpu_diagnosis() { return detail::call_for_text(devmat_gpu_dia
 inline void set_default_device(Device device) { check(devmat_set_default_device(device.handle())); }
 inline void set_num_threads(int32_t count) { check(devmat_set_num_threads(count)); }
 
-inline std::vector<Device> try_all_gpus() {
+namespace detail {
+inline std::vector<Device> devices_from(decltype(&devmat_list_devices) list) {
   std::vector<devmat_device> handles;
   int32_t count = 8;
   do {
     handles.resize(static_cast<size_t>(count));
-    check(devmat_try_all_gpus(handles.data(), count, &count));
+    check(list(handles.data(), count, &count));
   } while (static_cast<size_t>(count) > handles.size());
   return {handles.begin(), handles.begin() + count};
 }
 
-namespace detail {
 inline thread_local devmat_device scoped_device = DEVMAT_DEVICE_INVALID;
-}
+}  // namespace detail
+
+inline std::vector<Device> try_all_gpus() { return detail::devices_from(devmat_try_all_gpus); }
+inline std::vector<Device> list_devices() { return detail::devices_from(devmat_list_devices); }
 
 // Where new tensors go if no device is named: this thread's innermost DeviceScope, or else the process's default.
 inline Device default_device() noexcept {

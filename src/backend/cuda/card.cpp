@@ -8,7 +8,7 @@
 
 namespace devmat::cuda {
 
-Card::Card(int32_t ordinal) noexcept : Backend(Device::gpu(ordinal)), context_(device()) {}
+Card::Card(int32_t ordinal) noexcept : Backend(Device::of(PlatformId::kCuda, ordinal)), context_(device()) {}
 
 Stream& Card::default_stream() {
   context_.require_alive();
@@ -66,7 +66,7 @@ void Card::check_pointer(const void* data) {
          device());
   }
   if (ordinal != device().index()) {
-    fail(Status::kDeviceMismatch, "data is memory of gpu:{}, not of {}; wrap it there", ordinal, device());
+    fail(Status::kDeviceMismatch, "data is memory of {}, not of {}; wrap it there", Device::of(PlatformId::kCuda, ordinal), device());
   }
 }
 

@@ -46,6 +46,7 @@ class Card final : public Backend {
   Ref<Stream> wrap_stream(void* native) override;
   void block() override;
   void check_peers() override { peer_waits_.check(); }
+  bool is_peer(Device other) const noexcept override { return other.platform() == PlatformId::kCuda; }
   bool runs(const Command& command) override;
   size_t scratch_bytes(const Command& command) override;
 

@@ -25,7 +25,7 @@ size_t block_size(size_t bytes) {
 class Allocator::CachedBuffer final : public Buffer {
  public:
   CachedBuffer(Allocator& owner, Blocks& block) noexcept
-      : Buffer(owner.policy_.device, block.front().data, owner.policy_.tracked), owner_(owner) {
+      : Buffer(owner.policy_.device, block.front().data, owner.policy_.owner), owner_(owner) {
     block_.splice(block_.end(), block);
     // Whoever touches the memory first is ordered behind its earlier life.
     uses_ = std::move(block_.front().uses);
@@ -51,7 +51,7 @@ class Allocator::InlineBuffer final : public Buffer {
   static void operator delete(void* memory) noexcept { std::free(memory); }
 
   InlineBuffer(Allocator& owner, size_t bytes) noexcept
-      : Buffer(owner.policy_.device, bytes_after(this), false), owner_(owner), bytes_(bytes) {}
+      : Buffer(owner.policy_.device, bytes_after(this), Device::cpu()), owner_(owner), bytes_(bytes) {}
   ~InlineBuffer() override { owner_.live_.fetch_sub(bytes_, std::memory_order_relaxed); }
 
  private:

@@ -19,7 +19,7 @@ class Allocator {
  public:
   struct Policy {
     Device device;
-    bool tracked;             // whether queued work can touch the memory
+    Device owner;             // as Buffer::owner()
     size_t inline_below = 0;  // smaller requests go to malloc, which caches them better
     size_t most_cached = SIZE_MAX;
     size_t most_busy_bytes = 0;  // how much of one size may wait for other streams before it is reused behind them

@@ -41,7 +41,7 @@ struct BorrowedBuffer::Release {
 };
 
 BorrowedBuffer::BorrowedBuffer(Device device, void* data)
-    : Buffer(device, data, !device.is_cpu()), release_(std::make_unique<Release>()) {}
+    : Buffer(device, data, device), release_(std::make_unique<Release>()) {}
 
 void BorrowedBuffer::on_release(void (*function)(void*), void* context) noexcept {
   release_->function = function;

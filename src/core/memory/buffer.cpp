@@ -52,8 +52,8 @@ bool Use::poll() noexcept {
   }
 }
 
-Buffer::Buffer(Device device, void* data, bool tracked) noexcept
-    : device_(device), tracked_(tracked), data_(static_cast<std::byte*>(data)) {}
+Buffer::Buffer(Device device, void* data, Device owner) noexcept
+    : device_(device), owner_(owner), data_(static_cast<std::byte*>(data)) {}
 
 Buffer::~Buffer() = default;
 
@@ -67,7 +67,7 @@ void Buffer::admit(Mode mode) {
 
 void Buffer::wait_for_host(Mode mode) {
   admit(mode);
-  if (!tracked_) return;
+  if (!tracked()) return;
   Uses pending;
   FaultSet faults;
   {

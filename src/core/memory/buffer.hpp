@@ -50,9 +50,11 @@ class Buffer : public RefCounted {
  public:
   Device device() const noexcept { return device_; }
   std::byte* data() const noexcept { return data_; }
-  bool pinned() const noexcept { return tracked_ && device_.is_cpu(); }
+  // The GPU that holds it, or that pinned it; the CPU for the CPU's own memory.
+  Device owner() const noexcept { return owner_; }
+  bool pinned() const noexcept { return tracked() && device_.is_cpu(); }
   // Whether queued work can touch it. The CPU's own memory needs no ordering.
-  bool tracked() const noexcept { return tracked_; }
+  bool tracked() const noexcept { return !owner_.is_cpu(); }
 
   // Where its values are to come from a graph: while that is being recorded, and then until any write, as by a replay.
   enum class Values : uint8_t { kPresent, kBeingRecorded, kRecorded };
@@ -66,7 +68,7 @@ class Buffer : public RefCounted {
   void wait_for_host(Mode mode);
 
  protected:
-  Buffer(Device device, void* data, bool tracked) noexcept;
+  Buffer(Device device, void* data, Device owner) noexcept;
   ~Buffer() override;
 
   Uses uses_;  // guarded by BufferLock
@@ -75,7 +77,7 @@ class Buffer : public RefCounted {
   friend class BufferLock;
 
   Device device_;
-  bool tracked_;
+  Device owner_;
   std::atomic<Values> values_{Values::kPresent};
   std::byte* data_;
   FaultSet faults_;  // guarded by BufferLock

@@ -185,6 +185,7 @@ void Stream::wait_for(Event& event) {
   refuse_if_recording("a wait for an event");
   if (kind_ == Kind::kImmediate) return event.wait();
   if (event.backend().device().is_cpu()) return;
+  if (!backend_.is_peer(event.backend().device())) return event.wait();
   queue({}, [&](Fault*) { queue_wait(event); });
 }
 

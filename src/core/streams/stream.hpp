@@ -80,6 +80,7 @@ class Stream : public RefCounted {
   // A stream that queues is locked during run() and Graph::launch().
   virtual void run(const Command& command, const Resources& resources) = 0;
   virtual Ref<Event> record(bool timed) = 0;
+  // The event is of this device, or of a peer.
   virtual void queue_wait(Event& event) = 0;
   virtual bool query() = 0;
   virtual void block() = 0;

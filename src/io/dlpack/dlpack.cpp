@@ -18,26 +18,40 @@ namespace {
 constexpr int32_t kMostRoundTrips = 4;
 
 template <class Managed>
-constexpr bool kIsVersioned = std::is_same_v<Managed, Versioned>;
+constexpr bool kIsVersioned = std::is_same_v<Managed, DLManagedTensorVersioned>;
 
-Device device_of(const Descriptor& described) {
-  const int32_t type = described.device_type;
-  if (type == kCpu || type == kCudaHost) return Device::cpu();
-  if ((type == kCuda || type == kCudaManaged) && described.device_id >= 0) return Device::gpu(described.device_id);
-  fail(Status::kUnsupported, "DLPack device type {} with index {} is not the CPU or a CUDA GPU; move the tensor to one",
-       type, described.device_id);
+constexpr DLPackVersion kVersion = {1, 0};
+
+Device device_of(const DLDevice& place) {
+  if (place.device_type == kDLCPU || place.device_type == kDLCUDAHost) return Device::cpu();
+  const int32_t type = place.device_type == kDLCUDAManaged ? kDLCUDA : place.device_type;
+#define DEVMAT_X(id, name, dlpack_type) \
+  if (const Device device = Device::of(PlatformId::id, place.device_id); type == (dlpack_type) && device.is_gpu()) return device;
+  DEVMAT_GPU_PLATFORMS(DEVMAT_X)
+#undef DEVMAT_X
+  fail(Status::kUnsupported,
+       "DLPack device type {} with index {} is not the CPU, or a GPU of CUDA or Vulkan; move the tensor to one", type,
+       place.device_id);
 }
 
-DType dtype_of(const Descriptor& described) {
+DLDevice place_of(Device device) {
+#define DEVMAT_X(id, name, dlpack_type) \
+  if (device.platform() == PlatformId::id) return {dlpack_type, device.index()};
+  DEVMAT_GPU_PLATFORMS(DEVMAT_X)
+#undef DEVMAT_X
+  return {kDLCPU, 0};
+}
+
+DType dtype_of(const DLTensor& described) {
   for (const DTypeNames& names : kDTypeNames) {
-    const bool same = names.dlpack_code == described.code && item_size(names.dtype) * 8 == described.bits;
-    if (same && described.lanes == 1) return names.dtype;
+    const bool same = names.dlpack_code == described.dtype.code && item_size(names.dtype) * 8 == described.dtype.bits;
+    if (same && described.dtype.lanes == 1) return names.dtype;
   }
   fail(Status::kDType, "devmat has no dtype for DLPack's type code {} with {} bits and {} lanes; convert it to float32",
-       described.code, described.bits, described.lanes);
+       described.dtype.code, described.dtype.bits, described.dtype.lanes);
 }
 
-void* first_element(const Descriptor& described) {
+void* first_element(const DLTensor& described) {
   uintptr_t address = 0;
   if (__builtin_add_overflow(reinterpret_cast<uintptr_t>(described.data), described.byte_offset, &address)) {
     fail(Status::kInvalidArgument, "byte_offset {} reaches outside the address space", described.byte_offset);
@@ -47,34 +61,29 @@ void* first_element(const Descriptor& described) {
 
 // What a consumer holds.
 template <class Managed>
-class Loan {
+class ExportContext {
  public:
-  explicit Loan(const Tensor& tensor) : tensor_(tensor), shape_(tensor.shape()), strides_(tensor.strides()) {
-    const Device device = tensor.device();
-    managed_.tensor = {.data = tensor.size() > 0 ? tensor.data() : nullptr,
-                       .device_type = device.is_cpu() ? kCpu : kCuda,
-                       .device_id = std::max(device.index(), 0),
+  explicit ExportContext(const Tensor& tensor) : tensor_(tensor), shape_(tensor.shape()), strides_(tensor.strides()) {
+    managed_.dl_tensor = {.data = tensor.size() > 0 ? tensor.data() : nullptr,
+                       .device = place_of(tensor.device()),
                        .ndim = tensor.ndim(),
-                       .code = names_of(tensor.dtype()).dlpack_code,
-                       .bits = static_cast<uint8_t>(item_size(tensor.dtype()) * 8),
-                       .lanes = 1,
+                       .dtype = {names_of(tensor.dtype()).dlpack_code, static_cast<uint8_t>(item_size(tensor.dtype()) * 8), 1},
                        .shape = &shape_[0],
                        .strides = &strides_[0],
                        .byte_offset = 0};
-    managed_.context = this;
+    managed_.manager_ctx = this;
     managed_.deleter = end;
     if constexpr (kIsVersioned<Managed>) {
-      managed_.major = kMajor;
-      managed_.minor = kMinor;
-      managed_.flags = mode() == Mode::kRead ? kReadOnly : 0;
+      managed_.version = kVersion;
+      managed_.flags = mode() == Mode::kRead ? kDLFlagReadOnly : 0;
     }
   }
 
   Managed* managed() noexcept { return &managed_; }
 
-  // The tensor behind one of our own loans; null for anyone else's.
+  // The tensor behind one of our own exports; null for anyone else's.
   static const Tensor* lent(const Managed& managed) noexcept {
-    return managed.deleter == end ? &static_cast<const Loan*>(managed.context)->tensor_ : nullptr;
+    return managed.deleter == end ? &static_cast<const ExportContext*>(managed.manager_ctx)->tensor_ : nullptr;
   }
 
   void join(Stream* stream) {
@@ -87,10 +96,10 @@ class Loan {
   Mode mode() const noexcept { return tensor_.read_only() || tensor_.overlaps_itself() ? Mode::kRead : Mode::kWrite; }
 
   static void end(Managed* managed) noexcept {
-    const std::unique_ptr<Loan> loan(static_cast<Loan*>(managed->context));
+    const std::unique_ptr<ExportContext> context(static_cast<ExportContext*>(managed->manager_ctx));
     try {
       // The consumer may have queued more since devmat last used the tensor.
-      if (loan->stream_) loan->stream_->declare({&loan->tensor_.buffer(), loan->mode()});
+      if (context->stream_) context->stream_->declare({&context->tensor_.buffer(), context->mode()});
     } catch (const std::exception&) {  // a deleter cannot report, and the first declaration stands
     }
   }
@@ -109,22 +118,22 @@ template <class Managed>
 Import borrow(const Managed& managed, Stream* stream) {
   bool read_only = false;
   if constexpr (kIsVersioned<Managed>) {
-    if (managed.major != kMajor) {
-      fail(Status::kUnsupported, "the tensor is in DLPack {}.{}; ask the producer for version {}", managed.major,
-           managed.minor, kMajor);
+    if (managed.version.major != kVersion.major) {
+      fail(Status::kUnsupported, "the tensor is in DLPack {}.{}; ask the producer for version {}", managed.version.major,
+           managed.version.minor, kVersion.major);
     }
-    read_only = (managed.flags & kReadOnly) != 0;
+    read_only = (managed.flags & kDLFlagReadOnly) != 0;
   }
-  const Descriptor& described = managed.tensor;
+  const DLTensor& described = managed.dl_tensor;
   const Shape shape = Dims::from(described.shape, described.ndim, "shape");
   const DType dtype = dtype_of(described);
-  const Device device = device_of(described);
+  const Device device = device_of(described.device);
   Tensor tensor = ops::borrow(first_element(described), shape, described.strides, dtype, device, read_only, stream);
   const auto within = [&](const Tensor& earlier) {
     return Import{{Ref(&earlier.buffer()), tensor.data(), dtype, shape, tensor.strides(), read_only}, false};
   };
   // Our own tensor comes back with its own buffer, so that work on the two stays in order.
-  const Tensor* own = Loan<Managed>::lent(managed);
+  const Tensor* own = ExportContext<Managed>::lent(managed);
   if (own != nullptr && own->device() == device && own->spans(tensor)) return within(*own);
   if (tensor.size() == 0) return {std::move(tensor), false};
   if (const std::optional<Tensor> earlier = Export::spanning(tensor)) {
@@ -150,16 +159,12 @@ Managed* lend(const Tensor& tensor, bool synchronize, Stream* stream) {
          "the tensor is read-only, which legacy DLPack cannot say; use DLPack 1.0, or a copy from "
          "devmat_tensor_clone()");
   }
-  auto loan = std::make_unique<Loan<Managed>>(tensor);
-  if (synchronize) loan->join(stream);
-  return loan.release()->managed();
+  auto context = std::make_unique<ExportContext<Managed>>(tensor);
+  if (synchronize) context->join(stream);
+  return context.release()->managed();
 }
 
-// The producer's deleter takes its own name for the struct, which the function sanitizer would report.
 template <class Managed>
-#ifdef __clang__
-[[clang::no_sanitize("function")]]
-#endif
 void release(void* managed) noexcept {
   auto* typed = static_cast<Managed*>(managed);
   if (typed != nullptr && typed->deleter != nullptr) typed->deleter(typed);
@@ -170,8 +175,8 @@ void release(void* managed) noexcept {
   template void adopt(const Tensor&, bool, Managed*) noexcept; \
   template Managed* lend(const Tensor&, bool, Stream*);        \
   template void release<Managed>(void*) noexcept;
-DEVMAT_INSTANTIATE(Versioned)
-DEVMAT_INSTANTIATE(Legacy)
+DEVMAT_INSTANTIATE(DLManagedTensorVersioned)
+DEVMAT_INSTANTIATE(DLManagedTensor)
 #undef DEVMAT_INSTANTIATE
 
 }  // namespace devmat::io::dlpack

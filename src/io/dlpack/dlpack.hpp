@@ -2,9 +2,9 @@
 
 #include "core/streams/stream.hpp"
 #include "core/tensor.hpp"
-#include "io/dlpack/abi.hpp"
+#include "devmat/detail/dlpack_structs.hpp"
 
-// Managed is Versioned or Legacy.
+// Managed is DLManagedTensorVersioned or the legacy DLManagedTensor.
 namespace devmat::io::dlpack {
 
 struct Import {

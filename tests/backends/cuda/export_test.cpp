@@ -1,6 +1,6 @@
 // Exports to a consumer's own stream. Python's __dlpack__ has that stream only for the length of the call.
 #include "backends/cuda/machine.hpp"
-#include "support/dlpack_structs.hpp"
+#include "devmat/detail/dlpack_structs.hpp"
 
 namespace devmat::test {
 namespace {

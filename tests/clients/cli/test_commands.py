@@ -70,7 +70,7 @@ def test_selftest_passes_on_every_device(on_double: Command) -> None:
 
 
 def test_selftest_notices_lost_precision(on_double: Command) -> None:
-    result = on_double.run("selftest", NVIDIA_TF32_OVERRIDE="1", CUDA_VISIBLE_DEVICES="0")
+    result = on_double.run("selftest", DEVMAT_DOUBLE_ALWAYS_TF32="1", CUDA_VISIBLE_DEVICES="0")
     assert result.returncode == 1
     assert "FAILED  GEMM in float32: element" in result.stdout
 

@@ -1,6 +1,7 @@
 """devmat matmul, against NumPy."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -89,7 +90,9 @@ def test_a_full_disk_leaves_the_earlier_file(devmat: Command, tmp_path: Path, pr
 
     def on_small_disk(script: str) -> subprocess.CompletedProcess[str]:
         command = ["unshare", "-rm", "sh", "-c", f"mount -t tmpfs -o size=64k none disk && {script}", devmat.program]
-        return subprocess.run([str(word) for word in command], cwd=tmp_path, capture_output=True, text=True)
+        # The loader needs /proc to follow a path that is relative to the program.
+        environment = {**os.environ, "LD_LIBRARY_PATH": str(devmat.program.parent.parent / "lib")}
+        return subprocess.run(list(map(str, command)), cwd=tmp_path, env=environment, capture_output=True, text=True)
 
     if shutil.which("unshare") is None or on_small_disk(prepare).returncode != 0:
         pytest.skip("cannot mount a private tmpfs here")

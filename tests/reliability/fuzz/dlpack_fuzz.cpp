@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "fuzz.hpp"
-#include "support/dlpack_structs.hpp"
+#include "devmat/detail/dlpack_structs.hpp"
 
 namespace devmat::fuzz {
 namespace {

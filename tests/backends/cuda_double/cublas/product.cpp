@@ -46,7 +46,9 @@ bool overlaps(const Operand& x, const Operand& d) {
 }
 
 int input_bits_of(const Product& product) {
-  if (product.a.type != CUDA_R_32F || product.compute == CUBLAS_COMPUTE_32F_PEDANTIC) return 0;
+  if (product.a.type != CUDA_R_32F) return 0;
+  if (number_setting("ALWAYS_TF32", 0) != 0) return 10;
+  if (product.compute == CUBLAS_COMPUTE_32F_PEDANTIC) return 0;
   if (product.compute == CUBLAS_COMPUTE_32F_FAST_16BF) return 7;
   if (product.compute == CUBLAS_COMPUTE_32F_FAST_16F) return 10;
   if (const char* forced = getenv("NVIDIA_TF32_OVERRIDE")) {
