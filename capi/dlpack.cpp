@@ -21,7 +21,8 @@ devmat_status import_from(Managed* managed, devmat_stream* stream, devmat_tensor
 }
 
 template <class Managed>
-devmat_status export_to(const devmat_tensor* t, uint32_t flags, devmat_stream* stream, Managed** out, const char* call) {
+devmat_status export_to(const devmat_tensor* t, uint32_t flags, devmat_stream* stream, Managed** out,
+                        const char* call) {
   const auto body = [&] {
     *non_null(out, "out") = nullptr;
     const bool synchronize = get_flags(flags, DEVMAT_DLPACK_NO_SYNC) == 0;
@@ -50,6 +51,8 @@ devmat_status devmat_tensor_to_dlpack_legacy(const devmat_tensor* t, uint32_t fl
   return export_to(t, flags, stream, out, __func__);
 }
 
-void devmat_dlpack_release(DLManagedTensorVersioned* managed) { io::dlpack::release<DLManagedTensorVersioned>(managed); }
+void devmat_dlpack_release(DLManagedTensorVersioned* managed) {
+  io::dlpack::release<DLManagedTensorVersioned>(managed);
+}
 
 void devmat_dlpack_release_legacy(DLManagedTensor* managed) { io::dlpack::release<DLManagedTensor>(managed); }

@@ -23,6 +23,7 @@ RANKS = {
     "capi": 8,
 }
 CLIENTS = ("bindings", "cli", "examples", "bench")
+SHARED_WITH_BINDINGS = "include/devmat/detail/dlpack_structs.hpp"  # plain data, which includes nothing of ours
 SUFFIXES = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh", ".inc")
 
 # Any other header that ends in .h is taken for the operating system's.
@@ -58,7 +59,7 @@ def include_fault(path: str, target: str) -> str | None:
     own, other = layer_of(path), layer_of(target)
     if target.startswith("src/os/") and target.count("/") > 2 and Path(target).parent != Path(path).parent:
         return "is private to one operating system"
-    if own == other:
+    if own == other or (own == "src/io" and target == SHARED_WITH_BINDINGS):
         return None
     if own in CLIENTS:
         return None if other == "include" else "is not in include/, which is all that a client sees"

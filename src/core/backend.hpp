@@ -42,6 +42,9 @@ class Backend {
   // In strict mode, a hidden read-back is an error.
   std::atomic<bool>& strict() noexcept { return strict_; }
 
+  // Many GPUs have none. They hold no float64 tensor, and keep a trainer's sums as float32.
+  bool has_float64() const noexcept { return has_float64_; }
+
   // These two work on a device that has not been started, and start it only if they must.
   virtual std::optional<Property> property(std::string_view key) = 0;
   virtual std::vector<ProcessMemory> processes() = 0;
@@ -89,8 +92,11 @@ class Backend {
   explicit Backend(Device device) noexcept : device_(device) {}
   ~Backend() = default;
 
+  void lack_float64() noexcept { has_float64_ = false; }
+
  private:
   Device device_;
+  bool has_float64_ = true;
   Counters counters_;
   Alarm alarm_;
   std::atomic<bool> strict_{false};

@@ -172,8 +172,8 @@ void Trainer::save(const Model& model, const std::string& path) const {
   }
   tensors.push_back({kHistory, ops::from_host(now.history.data(), now.history.size() * sizeof(Scores),
                                               {now.epoch(), kScoreCount}, DType::kFloat64, Device::cpu(), nullptr)});
-  tensors.push_back(
-      {kSums, now.sums ? *now.sums : ops::full({kScoreCount}, 0, DType::kFloat64, Device::cpu(), nullptr)});
+  tensors.push_back({kSums, now.sums ? sums_on_host(*now.sums)
+                                     : ops::full({kScoreCount}, 0, DType::kFloat64, Device::cpu(), nullptr)});
   io::save_named(path, tensors, options, nullptr);
 }
 

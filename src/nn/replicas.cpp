@@ -35,6 +35,10 @@ Network blank_copy(Network network, Stream& stream) {
 
 }  // namespace
 
+Tensor sums_on_host(const Tensor& sums, DType dtype) {
+  return ops::cast(ops::to(sums, Device::cpu(), nullptr), dtype, nullptr);
+}
+
 Replicas::Replicas(Network network, dist::Group* group, const Recipe& recipe, const std::optional<Tensor>& sums)
     : group_(group), recipe_(recipe) {
   const std::vector<Device> devices =
@@ -42,10 +46,11 @@ Replicas::Replicas(Network network, dist::Group* group, const Recipe& recipe, co
   prepare_optimizer(network, recipe.optimizer, runtime::stream_for(devices[0], nullptr));
   for (const Device device : devices) {
     Stream& stream = runtime::stream_for(device, nullptr);
-    replicas_.push_back(
-        {replicas_.empty() ? network : blank_copy(network, stream), stream,
-         sums ? ops::clone(*sums, device, nullptr) : ops::full({kScoreCount}, 0, DType::kFloat64, device, &stream),
-         ops::full({}, 0, DType::kInt64, device, &stream), Feeder(stream)});
+    const DType wide = stream.backend().has_float64() ? DType::kFloat64 : DType::kFloat32;
+    replicas_.push_back({replicas_.empty() ? network : blank_copy(network, stream), stream,
+                         sums ? ops::to(sums_on_host(*sums, wide), device, nullptr)
+                              : ops::full({kScoreCount}, 0, wide, device, &stream),
+                         ops::full({}, 0, DType::kInt64, device, &stream), Feeder(stream)});
     pack_gradients(replicas_.back().network, stream);
   }
   if (group != nullptr) mirror();
@@ -128,7 +133,8 @@ bool Replicas::set_optimizer(const ops::Optimizer& optimizer) {
 
 Scores Replicas::read_sums() const {
   Scores scores{};
-  ops::to_host(sums(), scores.data(), sizeof(scores), nullptr);
+  ops::to_host(sums().dtype() == DType::kFloat64 ? sums() : sums_on_host(sums()), scores.data(), sizeof(scores),
+               nullptr);
   // The other devices may have met a bad label.
   for (size_t i = 1; i < replicas_.size(); ++i) replicas_[i].stream.synchronize();
   return scores;

@@ -31,6 +31,9 @@ struct Shares {
   std::vector<std::optional<Share>> shares;  // nothing for a device that gets no rows
 };
 
+// A copy of a run's sums, which a device with no float64 keeps as float32.
+Tensor sums_on_host(const Tensor& sums, DType dtype = DType::kFloat64);
+
 // A network, mirrored on each device of a group. Every rank applies the same summed gradient, so they stay alike.
 class Replicas {
  public:

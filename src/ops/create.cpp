@@ -18,6 +18,14 @@ void fill_bits(const Tensor& tensor, uint64_t bits, Stream& stream) {
   if (tensor.size() > 0) stream.submit(Fill{make_loop(tensor), item_size(tensor.dtype()), bits}, {tensor.write()});
 }
 
+void require_dtype(const Backend& backend, DType dtype) {
+  if (dtype != DType::kFloat64 || backend.has_float64()) return;
+  fail(Status::kUnsupported,
+       "{} has no float64, which is also what the mean, norm or quotient of integers is; convert to float32 with "
+       "devmat_tensor_cast() first",
+       backend.device());
+}
+
 // Strides that mean nothing (of a size-1 dimension, or an empty tensor) may be anything, and are replaced.
 Strides checked_strides(const void* data, const Shape& shape, const int64_t* given, DType dtype) {
   Strides strides = row_major_strides(shape);
@@ -42,6 +50,7 @@ Strides checked_strides(const void* data, const Shape& shape, const int64_t* giv
 }  // namespace
 
 Tensor empty(const Shape& shape, DType dtype, Stream& stream) {
+  require_dtype(stream.backend(), dtype);
   Ref<Buffer> buffer = stream.backend().allocator().allocate(checked_bytes(shape, dtype), &stream);
   if (stream.recording()) stream.note_result(*buffer);
   return {std::move(buffer), dtype, shape};
@@ -83,6 +92,7 @@ Tensor borrow(void* data, const Shape& shape, const int64_t* strides, DType dtyp
   }
   const Strides checked = checked_strides(data, shape, strides, dtype);
   Stream& on = runtime::stream_for(device, stream);
+  require_dtype(on.backend(), dtype);
   if (has_elements) on.backend().check_pointer(data);
   BorrowedBuffer::reclaim(kMostSetAside);  // so that a loop which never waits does not pile them up
   Tensor result(make_ref<BorrowedBuffer>(device, data), static_cast<std::byte*>(data), dtype, shape, checked,
@@ -96,7 +106,8 @@ void* declare_access(const Tensor& tensor, Mode mode, Stream* stream) {
   // The caller's code may read in either mode. Once the graph is made, it may take the address ahead of a replay.
   if (tensor.buffer().values() == Buffer::Values::kBeingRecorded) tensor.buffer().admit(Mode::kRead);
   // A GPU's kernel may use pinned memory too.
-  const bool from_gpu = stream != nullptr && tensor.buffer().pinned() && stream->backend().is_peer(tensor.buffer().owner());
+  const bool from_gpu =
+      stream != nullptr && tensor.buffer().pinned() && stream->backend().is_peer(tensor.buffer().owner());
   if (!from_gpu && stream != nullptr && tensor.buffer().pinned()) stream = nullptr;  // the host waits in its place
   (from_gpu ? *stream : runtime::stream_for(tensor.device(), stream)).declare({&tensor.buffer(), mode});
   return tensor.data();

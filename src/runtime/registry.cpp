@@ -85,11 +85,12 @@ Backend& backend(Device device) {
   if (static_cast<size_t>(device.index()) < all.size()) return *all[device.index()];
   if (all.empty()) {
     fail(Status::kNoDevice,
-         "there is no {}: this machine has 0 usable GPUs; devmat_try_gpu() falls back to the CPU. {}", device,
-         problem);
+         "there is no {}: this machine has 0 usable GPUs; devmat_try_gpu() falls back to the CPU. {}", device, problem);
   }
   fail(Status::kNoDevice, "there is no {}: this machine has {} GPU{}; devmat_try_gpu() falls back to the CPU", device,
-       all.size(), all.size() == 1 ? format(", {}", all[0]->device()) : format("s, {} to {}", all[0]->device(), all.back()->device()));
+       all.size(),
+       all.size() == 1 ? format(", {}", all[0]->device())
+                       : format("s, {} to {}", all[0]->device(), all.back()->device()));
 }
 
 int32_t num_gpus() noexcept {
@@ -148,7 +149,8 @@ std::string gpu_diagnosis() {
 
 CollectiveLibrary* collective_library(std::span<const Device> devices) {
   const PlatformId id = devices[0].platform();
-  const bool alike = std::all_of(devices.begin(), devices.end(), [&](Device device) { return device.platform() == id; });
+  const bool alike =
+      std::all_of(devices.begin(), devices.end(), [&](Device device) { return device.platform() == id; });
   Platform* platform = alike ? find_platform(id) : nullptr;
   return platform != nullptr ? platform->collective_library() : nullptr;
 }

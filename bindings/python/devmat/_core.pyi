@@ -47,7 +47,7 @@ def dtype(dtype: devmat.typing.DTypeLike) -> DType:
 
 class Device:
     """
-    The CPU or a GPU, written 'cpu', 'gpu:1' or 'cuda:1'. It is only a name: a GPU need not exist until it is used.
+    The CPU or a GPU, written 'cpu', 'gpu:1', 'cuda:1' or 'vulkan:1'. It is only a name: a GPU need not exist until it is used.
 
     Inside `with device:`, new tensors are made there.
     """
@@ -59,7 +59,7 @@ class Device:
 
     @property
     def index(self) -> int:
-        """A GPU's index, as CUDA counts; -1 for the CPU."""
+        """A GPU's index, as its platform counts; -1 for the CPU."""
 
     @property
     def name(self) -> str:
@@ -126,6 +126,9 @@ def try_gpu(index: SupportsIndex = 0) -> Device:
 
 def try_all_gpus() -> list[Device]:
     """All GPUs that work, or the CPU alone."""
+
+def list_devices() -> list[Device]:
+    """The CPU, then every working device of every platform."""
 
 def best_device(bytes: int = 0) -> Device:
     """

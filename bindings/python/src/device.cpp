@@ -59,9 +59,10 @@ bool same_device(const Device& self, nb::handle other) {
 }
 
 void bind_device_class(nb::module_& m) {
-  nb::class_<Device> device(m, "Device",
-                            "The CPU or a GPU, written 'cpu', 'gpu:1', 'cuda:1' or 'vulkan:1'. It is only a name: a GPU need not "
-                            "exist until it is used.\n\nInside `with device:`, new tensors are made there.");
+  nb::class_<Device> device(
+      m, "Device",
+      "The CPU or a GPU, written 'cpu', 'gpu:1', 'cuda:1' or 'vulkan:1'. It is only a name: a GPU need not "
+      "exist until it is used.\n\nInside `with device:`, new tensors are made there.");
   device
       .def(
           "__init__", [](Device* self, const DeviceLike& name) { new (self) Device{device_of(name)}; }, "name"_a)

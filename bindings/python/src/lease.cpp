@@ -60,9 +60,8 @@ Tensor lease(nb::handle owner, void* data, const Dims& shape, const int64_t* str
                               .shape = const_cast<int64_t*>(shape.values),
                               .strides = const_cast<int64_t*>(strides),
                               .byte_offset = 0};
-  auto* held = new Lease{{{1, 0}, nullptr, on_release, read_only ? kDLFlagReadOnly : 0, described},
-                         Py_NewRef(owner.ptr()),
-                         nullptr};
+  auto* held = new Lease{
+      {{1, 0}, nullptr, on_release, read_only ? kDLFlagReadOnly : 0, described}, Py_NewRef(owner.ptr()), nullptr};
   held->managed.manager_ctx = held;
   Export managed(&held->managed);
   devmat_tensor* handle = nullptr;

@@ -311,6 +311,7 @@ unsafe extern "C" {
     pub fn devmat_num_gpus() -> i32;
     pub fn devmat_try_gpu(index: i32) -> devmat_device;
     pub fn devmat_try_all_gpus(devices: *mut devmat_device, capacity: i32, count: *mut i32) -> devmat_status;
+    pub fn devmat_list_devices(devices: *mut devmat_device, capacity: i32, count: *mut i32) -> devmat_status;
     pub fn devmat_best_device(bytes: usize) -> devmat_device;
     pub fn devmat_gpu_diagnosis(out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_default_device() -> devmat_device;

@@ -16,7 +16,8 @@ namespace {
 class HostAllocator final : public Allocator {
  public:
   HostAllocator() noexcept
-      : Allocator({.device = Device::cpu(), .owner = Device::cpu(), .inline_below = 16 << 10, .most_cached = 512 << 20}) {}
+      : Allocator(
+            {.device = Device::cpu(), .owner = Device::cpu(), .inline_below = 16 << 10, .most_cached = 512 << 20}) {}
 
  private:
   void* acquire(size_t bytes) override { return os::allocate_host(bytes); }

@@ -66,7 +66,8 @@ void Card::check_pointer(const void* data) {
          device());
   }
   if (ordinal != device().index()) {
-    fail(Status::kDeviceMismatch, "data is memory of {}, not of {}; wrap it there", Device::of(PlatformId::kCuda, ordinal), device());
+    fail(Status::kDeviceMismatch, "data is memory of {}, not of {}; wrap it there",
+         Device::of(PlatformId::kCuda, ordinal), device());
   }
 }
 

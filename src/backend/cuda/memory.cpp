@@ -31,7 +31,8 @@ size_t DeviceAllocator::capacity() const {
 
 // Reusing a busy block makes the host wait, so let several uploads be in flight first.
 PinnedAllocator::PinnedAllocator(Context& context) noexcept
-    : Allocator({.device = Device::cpu(), .owner = context.device(), .most_cached = 256 << 20, .most_busy_bytes = 32 << 20}),
+    : Allocator(
+          {.device = Device::cpu(), .owner = context.device(), .most_cached = 256 << 20, .most_busy_bytes = 32 << 20}),
       context_(context) {}
 
 void* PinnedAllocator::acquire(size_t bytes) {

@@ -6,7 +6,8 @@ namespace devmat {
 
 class Backend;
 
-// Contiguous bytes between two devices. Each side is the memory, or the pinned memory, of the stream's device or of a peer.
+// Contiguous bytes between two devices. Each side is the memory, or the pinned memory, of the stream's device or of a
+// peer.
 struct Transfer {
   void* to;
   const void* from;

@@ -15,6 +15,7 @@ DEVMAT_DEFINE_OPS(OptimizerKind, DEVMAT_OPTIMIZERS)
 
 // One optimiser step on one parameter, in place. A trial changes nothing, but closes the gate if the step would leave
 // a value that is not finite.
+// The gate is float32 on a device with no float64.
 struct Update {
   void* value;
   const void* gradient;

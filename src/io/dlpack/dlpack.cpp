@@ -25,8 +25,9 @@ constexpr DLPackVersion kVersion = {1, 0};
 Device device_of(const DLDevice& place) {
   if (place.device_type == kDLCPU || place.device_type == kDLCUDAHost) return Device::cpu();
   const int32_t type = place.device_type == kDLCUDAManaged ? kDLCUDA : place.device_type;
-#define DEVMAT_X(id, name, dlpack_type) \
-  if (const Device device = Device::of(PlatformId::id, place.device_id); type == (dlpack_type) && device.is_gpu()) return device;
+#define DEVMAT_X(id, name, dlpack_type)                                                                            \
+  if (const Device device = Device::of(PlatformId::id, place.device_id); type == (dlpack_type) && device.is_gpu()) \
+    return device;
   DEVMAT_GPU_PLATFORMS(DEVMAT_X)
 #undef DEVMAT_X
   fail(Status::kUnsupported,
@@ -64,13 +65,14 @@ template <class Managed>
 class ExportContext {
  public:
   explicit ExportContext(const Tensor& tensor) : tensor_(tensor), shape_(tensor.shape()), strides_(tensor.strides()) {
-    managed_.dl_tensor = {.data = tensor.size() > 0 ? tensor.data() : nullptr,
-                       .device = place_of(tensor.device()),
-                       .ndim = tensor.ndim(),
-                       .dtype = {names_of(tensor.dtype()).dlpack_code, static_cast<uint8_t>(item_size(tensor.dtype()) * 8), 1},
-                       .shape = &shape_[0],
-                       .strides = &strides_[0],
-                       .byte_offset = 0};
+    managed_.dl_tensor = {
+        .data = tensor.size() > 0 ? tensor.data() : nullptr,
+        .device = place_of(tensor.device()),
+        .ndim = tensor.ndim(),
+        .dtype = {names_of(tensor.dtype()).dlpack_code, static_cast<uint8_t>(item_size(tensor.dtype()) * 8), 1},
+        .shape = &shape_[0],
+        .strides = &strides_[0],
+        .byte_offset = 0};
     managed_.manager_ctx = this;
     managed_.deleter = end;
     if constexpr (kIsVersioned<Managed>) {
@@ -119,8 +121,8 @@ Import borrow(const Managed& managed, Stream* stream) {
   bool read_only = false;
   if constexpr (kIsVersioned<Managed>) {
     if (managed.version.major != kVersion.major) {
-      fail(Status::kUnsupported, "the tensor is in DLPack {}.{}; ask the producer for version {}", managed.version.major,
-           managed.version.minor, kVersion.major);
+      fail(Status::kUnsupported, "the tensor is in DLPack {}.{}; ask the producer for version {}",
+           managed.version.major, managed.version.minor, kVersion.major);
     }
     read_only = (managed.flags & kDLFlagReadOnly) != 0;
   }

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "fuzz.hpp"
 #include "devmat/detail/dlpack_structs.hpp"
+#include "fuzz.hpp"
 
 namespace devmat::fuzz {
 namespace {
