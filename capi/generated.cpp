@@ -4,6 +4,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/gather.hpp"
 #include "ops/reduce.hpp"
+#include "ops/write_rows.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -22,6 +23,10 @@ devmat_status devmat_gather_rows(const devmat_tensor* t, const devmat_tensor* in
 
 devmat_status devmat_gather_rows_into(const devmat_tensor* t, const devmat_tensor* indices, devmat_tensor* result, devmat_stream* stream) {
   return guard([&] { ops::gather_rows(get(t, "t"), get(indices, "indices"), get_optional(stream), get_result(result)); });
+}
+
+devmat_status devmat_write_rows(devmat_tensor* t, const devmat_tensor* indices, const devmat_tensor* values, devmat_stream* stream) {
+  return guard([&] { ops::write_rows(get(t, "t"), get(indices, "indices"), get(values, "values"), get_optional(stream)); });
 }
 
 devmat_status devmat_softmax(const devmat_tensor* x, int32_t axis, devmat_stream* stream, devmat_tensor** out) {

@@ -17,6 +17,7 @@ const (
 	Sigmoid  UnaryOp = C.DEVMAT_UNARY_SIGMOID
 	GELU     UnaryOp = C.DEVMAT_UNARY_GELU
 	GELUTanh UnaryOp = C.DEVMAT_UNARY_GELU_TANH
+	SiLU     UnaryOp = C.DEVMAT_UNARY_SILU
 )
 
 // The binary operations.
@@ -53,6 +54,7 @@ const (
 	ActivationReLU     Activation = C.DEVMAT_ACTIVATION_RELU
 	ActivationGELU     Activation = C.DEVMAT_ACTIVATION_GELU
 	ActivationGELUTanh Activation = C.DEVMAT_ACTIVATION_GELU_TANH
+	ActivationSiLU     Activation = C.DEVMAT_ACTIVATION_SILU
 )
 
 // Where: `a` where the bool `condition` is true, and `b` elsewhere.
@@ -80,6 +82,13 @@ func GatherRows(t *Tensor, indices *Tensor, stream *Stream) (*Tensor, error) {
 func GatherRowsInto(t *Tensor, indices *Tensor, result *Tensor, stream *Stream) error {
 	return call(func(s *scope) C.devmat_status {
 		return C.devmat_gather_rows_into(s.tensor(t), s.tensor(indices), s.tensor(result), s.stream(stream))
+	})
+}
+
+// WriteRows: Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.
+func WriteRows(t *Tensor, indices *Tensor, values *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_write_rows(s.tensor(t), s.tensor(indices), s.tensor(values), s.stream(stream))
 	})
 }
 

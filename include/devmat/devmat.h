@@ -24,6 +24,7 @@
 #include "devmat/trainer.h"
 #include "devmat/training.h"
 #include "devmat/transfer.h"
+#include "devmat/transformer.h"
 #include "devmat/view.h"
 
 #endif

@@ -20,3 +20,4 @@
 #include "devmat/cpp/stream.hpp"
 #include "devmat/cpp/tensor.hpp"
 #include "devmat/cpp/trainer.hpp"
+#include "devmat/cpp/transformer.hpp"

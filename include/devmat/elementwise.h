@@ -32,6 +32,7 @@ typedef int32_t devmat_unary_op;
 #define DEVMAT_UNARY_SIGMOID 8    /* 1 / (1 + exp(-x)) */
 #define DEVMAT_UNARY_GELU 9       /* the exact form, with erf */
 #define DEVMAT_UNARY_GELU_TANH 10 /* its approximation with tanh */
+#define DEVMAT_UNARY_SILU 11      /* x * sigmoid(x) */
 
 DEVMAT_API devmat_status devmat_unary(devmat_unary_op op, const devmat_tensor* x, devmat_stream* stream,
                                       devmat_tensor** out);

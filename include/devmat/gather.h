@@ -22,6 +22,13 @@ DEVMAT_API devmat_status devmat_gather_rows(const devmat_tensor* t, const devmat
 DEVMAT_API devmat_status devmat_gather_rows_into(const devmat_tensor* t, const devmat_tensor* indices,
                                                  devmat_tensor* result, devmat_stream* stream);
 
+/* Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values. The values have t's dtype,
+ * and broadcast to the shape that devmat_gather_rows() would give. Where an index repeats, its last row wins.
+ *
+ * An index out of range is DEVMAT_ERROR_INDEX, reported as by devmat_gather_rows(). A GPU writes the other rows. */
+DEVMAT_API devmat_status devmat_write_rows(devmat_tensor* t, const devmat_tensor* indices, const devmat_tensor* values,
+                                           devmat_stream* stream);
+
 DEVMAT_END_DECLS
 
 #endif

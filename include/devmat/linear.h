@@ -11,6 +11,7 @@ typedef int32_t devmat_activation;
 #define DEVMAT_ACTIVATION_RELU 1
 #define DEVMAT_ACTIVATION_GELU 2      /* the exact form, with erf */
 #define DEVMAT_ACTIVATION_GELU_TANH 3 /* the approximation with tanh */
+#define DEVMAT_ACTIVATION_SILU 4      /* x * sigmoid(x) */
 
 /* activation(x * transpose(weight) + bias). `x` is (..., inputs), `weight` is (outputs, inputs), `bias` is (outputs) or
  * NULL, and the result is (..., outputs). All have one device and one dtype, except that float32 rows take a weight

@@ -14,7 +14,8 @@
   X(kTanh, tanh, TANH, 7) \
   X(kSigmoid, sigmoid, SIGMOID, 8) \
   X(kGelu, gelu, GELU, 9) \
-  X(kGeluTanh, gelu_tanh, GELU_TANH, 10)
+  X(kGeluTanh, gelu_tanh, GELU_TANH, 10) \
+  X(kSilu, silu, SILU, 11)
 
 #define DEVMAT_BINARY_OPS(X) \
   X(kAdd, add, ADD, 1) \

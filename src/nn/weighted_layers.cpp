@@ -7,6 +7,7 @@
 #include "ops/elementwise.hpp"
 #include "ops/layers.hpp"
 #include "ops/matmul.hpp"
+#include "ops/norm.hpp"
 #include "ops/reduce.hpp"
 #include "ops/sequence.hpp"
 #include "ops/views.hpp"
@@ -115,7 +116,7 @@ class Norm final : public Weighted {
   Tensor forward(const Tensor& x, const LayerState& state, const Forward& pass,
                  std::optional<Tensor>& kept) const override {
     if (pass.training) kept = x;
-    return ops::layer_norm(x, state.weight(), state.bias(), epsilon_, pass.stream);
+    return ops::layer_norm(x, &state.weight(), state.bias(), epsilon_, &pass.stream);
   }
 
   std::optional<Tensor> backward(const Tensor& upstream, const std::optional<Tensor>& kept, const LayerState& state,

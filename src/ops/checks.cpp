@@ -19,6 +19,10 @@ void detail::refuse_non_float(DType dtype, const char* name) {
   fail(Status::kDType, "{} is {}, not a float type; convert it with devmat_tensor_cast()", name, dtype);
 }
 
+void detail::refuse_non_integer(DType dtype, const char* name) {
+  fail(Status::kDType, "{} is {}, not an integer type; convert it with devmat_tensor_cast()", name, dtype);
+}
+
 void detail::refuse_output(const Tensor& output, const char* name) {
   if (output.read_only()) {
     fail(Status::kInvalidArgument, "{} is read-only; write to a copy from devmat_tensor_clone()", name);
@@ -26,6 +30,14 @@ void detail::refuse_output(const Tensor& output, const char* name) {
   fail(Status::kInvalidArgument,
        "elements of {} overlap (shape {}, strides {}); write to a copy from devmat_tensor_clone()", name,
        output.shape(), output.strides());
+}
+
+bool broadcasts_to(const Shape& shape, const Shape& target) noexcept {
+  const int32_t missing = target.size() - shape.size();
+  for (int32_t d = 0; missing >= 0 && d < shape.size(); ++d) {
+    if (shape[d] != 1 && shape[d] != target[missing + d]) return false;
+  }
+  return missing >= 0;
 }
 
 void require_shape(const Tensor& output, const char* name, const Shape& shape) {

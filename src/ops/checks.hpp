@@ -10,6 +10,7 @@ namespace detail {
 [[noreturn]] void refuse_dtypes(const Tensor& a, const char* a_name, const Tensor& b, const char* b_name);
 [[noreturn]] void refuse_output(const Tensor& output, const char* name);
 [[noreturn]] void refuse_non_float(DType dtype, const char* name);
+[[noreturn]] void refuse_non_integer(DType dtype, const char* name);
 }  // namespace detail
 
 inline void require_same_device(const Tensor& a, const char* a_name, const Tensor& b, const char* b_name) {
@@ -24,9 +25,15 @@ inline void require_float(DType dtype, const char* name) {
   if (!is_float(dtype)) detail::refuse_non_float(dtype, name);
 }
 
+inline void require_integer(DType dtype, const char* name) {
+  if (!is_integer(dtype)) detail::refuse_non_integer(dtype, name);
+}
+
 inline void require_writable(const Tensor& output, const char* name) {
   if (output.read_only() || output.overlaps_itself()) detail::refuse_output(output, name);
 }
+
+bool broadcasts_to(const Shape& shape, const Shape& target) noexcept;
 
 void require_shape(const Tensor& output, const char* name, const Shape& shape);
 

@@ -10,9 +10,7 @@ namespace devmat::ops {
 
 Tensor gather_rows(const Tensor& tensor, const Tensor& indices, Stream* stream, const Tensor* into) {
   require_same_device(tensor, "t", indices, "indices");
-  if (!is_integer(indices.dtype())) {
-    fail(Status::kDType, "indices is {}, not an integer type; convert it with devmat_tensor_cast()", indices.dtype());
-  }
+  require_integer(indices.dtype(), "indices");
   if (tensor.ndim() == 0) fail(Status::kShape, "t has 0 dimensions, so it has no rows");
   const int64_t rows = tensor.shape()[0];
   if (rows == 0 && indices.size() > 0) {

@@ -4,6 +4,7 @@
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/norm.hpp"
 
 namespace devmat::ops {
 namespace {
@@ -19,14 +20,6 @@ void require_alike(const Tensor& a, const char* a_name, const Tensor& b, const c
 void require_gradient_of(const Tensor& x, const Tensor& upstream) {
   require_trainable(x.dtype(), "x");
   require_alike(x, "x", upstream, "the gradient", x.shape());
-}
-
-// The length of a row.
-int64_t check_norm(const Tensor& x, const Tensor& weight) {
-  require_float(x.dtype(), "x");
-  const int64_t width = x.shape()[checked_axis(-1, x.shape())];
-  require_alike(x, "x", weight, "weight", {width});
-  return width;
 }
 
 }  // namespace
@@ -51,23 +44,10 @@ Tensor activation_backward(Derivative derivative, const Tensor& upstream, const 
   return result;
 }
 
-Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor* bias, double epsilon, Stream& stream) {
-  const int64_t width = check_norm(x, weight);
-  if (bias != nullptr) require_alike(x, "x", *bias, "bias", {width});
-  const Tensor input = contiguous(x, &stream);
-  const Tensor gain = contiguous(weight, &stream);
-  const Tensor shift = bias != nullptr ? contiguous(*bias, &stream) : gain;
-  Tensor y = empty(x.shape(), x.dtype(), stream);
-  if (y.size() == 0) return y;
-  stream.submit(LayerNorm{y.data(), input.data(), gain.data(), bias != nullptr ? shift.data() : nullptr,
-                          x.size() / width, width, epsilon, x.dtype()},
-                {y.write(), input.read(), gain.read(), shift.read()});
-  return y;
-}
-
 LayerNormGradients layer_norm_backward(const Tensor& upstream, const Tensor& x, const Tensor& weight, double epsilon,
                                        Stream& stream) {
-  const int64_t width = check_norm(x, weight);
+  check_norm_operands(x, &weight, nullptr);
+  const int64_t width = x.shape().back();
   require_gradient_of(x, upstream);
   const Tensor g = contiguous(upstream, &stream);
   const Tensor input = contiguous(x, &stream);

@@ -13,9 +13,6 @@ void require_trainable(DType dtype, const char* name);
 Tensor activation_backward(Derivative derivative, const Tensor& upstream, const Tensor& kept, double probability,
                            Stream& stream);
 
-// Over the last dimension. The bias may be null.
-Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor* bias, double epsilon, Stream& stream);
-
 struct LayerNormGradients {
   Tensor input;
   Tensor weight_terms;  // summed over all but the last dimension, they are the weight's gradient

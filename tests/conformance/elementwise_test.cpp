@@ -21,6 +21,7 @@ const Function kFunctions[] = {
     {DEVMAT_UNARY_LOG, [](long double x) { return std::log(x); }},
     {DEVMAT_UNARY_TANH, [](long double x) { return std::tanh(x); }},
     {DEVMAT_UNARY_SIGMOID, [](long double x) { return 1 / (1 + std::exp(-x)); }},
+    {DEVMAT_UNARY_SILU, [](long double x) { return x < -1e9 ? 0 : x / (1 + std::exp(-x)); }},
     {DEVMAT_UNARY_GELU, [](long double x) { return x < -1e9 ? 0 : x / 2 * (1 + std::erf(x / std::sqrt(2.0L))); }},
     {DEVMAT_UNARY_GELU_TANH,
      [](long double x) {

@@ -13,6 +13,7 @@ double activated(Activation activation, double x) {
     case Activation::relu: return std::max(x, 0.0);
     case Activation::gelu: return x / 2 * (1 + std::erf(x / std::sqrt(2.0)));
     case Activation::gelu_tanh: return x / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * std::pow(x, 3))));
+    case Activation::silu: return x / (1 + std::exp(-x));
     default: return x;
   }
 }
@@ -34,7 +35,7 @@ Values reference(const Values& x, const Values& weight, const Values& bias, Acti
 TEST_P(LinearProduct, MatchesTheReferenceForAnyDTypeLayoutAndActivation) {
   for (int32_t round = 0; round < 96; ++round) {
     const DType dtype = kFloatTypes[round % 4];
-    const auto activation = static_cast<Activation>(round / 4 % 4);
+    const auto activation = static_cast<Activation>(round / 4 % 5);
     const int64_t inputs = draw(1, 40);
     const int64_t outputs = draw(1, 70);
     Shape shape(draw(0, 2));
@@ -146,8 +147,8 @@ TEST_P(LinearProduct, RefusesBadArgumentsAndChangesNothing) {
   EXPECT_FAILS(into(x, weight, iota({4}, DType::float64)), DEVMAT_ERROR_DTYPE, "bias", "float64");
   EXPECT_FAILS(into(x, iota({4, 3}, DType::float64), {}), DEVMAT_ERROR_DTYPE, "weight", "float64");
   EXPECT_FAILS(into(x, {}, {}), DEVMAT_ERROR_INVALID_ARGUMENT, "weight", "NULL");
-  EXPECT_FAILS(linear_into(x, weight, {}, static_cast<Activation>(4), y), DEVMAT_ERROR_INVALID_ARGUMENT,
-               "4 is no activation");
+  EXPECT_FAILS(linear_into(x, weight, {}, static_cast<Activation>(99), y), DEVMAT_ERROR_INVALID_ARGUMENT,
+               "99 is no activation");
   EXPECT_FAILS(Packed::operand(iota({2, 2}, DType::int32)), DEVMAT_ERROR_DTYPE, "int32");
   EXPECT_FAILS(Packed::operand(iota({2, 2, 2})), DEVMAT_ERROR_SHAPE, "(2, 2, 2)");
   EXPECT_FAILS(gemm(1, x, Packed::operand(weight), 0, y), DEVMAT_ERROR_SHAPE, "(2, 3)", "(4, 3)");

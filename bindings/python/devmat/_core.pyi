@@ -429,6 +429,11 @@ class Tensor:
     def gather_rows(self, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
         """The rows that `indices` names, as NumPy's t[indices]."""
 
+    def write_rows(self, indices: Tensor, values: Tensor) -> None:
+        """
+        Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.
+        """
+
     def softmax(self, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
         """exp(x) / sum(exp(x)) along one axis, for float types."""
 
@@ -458,6 +463,9 @@ class Tensor:
 
     def sigmoid(self, *, out: Tensor | None = None) -> Tensor:
         """For each element x: 1 / (1 + exp(-x))."""
+
+    def silu(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: x * sigmoid(x)."""
 
     def gelu(self, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
         """
@@ -612,6 +620,11 @@ def from_pointer(
 def gather_rows(x: Tensor, indices: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The rows that `indices` names, as NumPy's t[indices]."""
 
+def write_rows(x: Tensor, indices: Tensor, values: Tensor) -> None:
+    """
+    Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.
+    """
+
 def softmax(x: Tensor, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
     """exp(x) / sum(exp(x)) along one axis, for float types."""
 
@@ -641,6 +654,9 @@ def tanh(x: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 def sigmoid(x: Tensor, *, out: Tensor | None = None) -> Tensor:
     """For each element x: 1 / (1 + exp(-x))."""
+
+def silu(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: x * sigmoid(x)."""
 
 def gelu(x: Tensor, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
     """
@@ -870,10 +886,58 @@ def linear(
     weight: Tensor | Packed,
     bias: Tensor | None = None,
     *,
-    activation: Literal["relu", "gelu", "gelu_tanh"] | None = None,
+    activation: Literal["relu", "gelu", "gelu_tanh", "silu"] | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
     """activation(x @ weight.T + bias), in one pass."""
+
+def attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    causal: bool = True,
+    scale: float | None = None,
+    mask: Tensor | None = None,
+    length: devmat.typing.Operand | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    softmax(scale * q @ k.T + mask) @ v, for operands of (..., heads, positions, size).
+
+    k and v may have fewer heads, and a half type. Only the first `length` keys count. If `causal`, the queries
+    are the last of those positions, and see no later key. A bool mask hides a key where it is False.
+    """
+
+def rms_norm(x: Tensor, weight: Tensor | None = None, eps: float = 1e-05, *, out: Tensor | None = None) -> Tensor:
+    """x / sqrt(mean(x * x) + eps) * weight, over the last axis."""
+
+def layer_norm(
+    x: Tensor,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-05,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    (x - mean(x)) / sqrt(var(x) + eps) * weight + bias, over the last axis.
+    """
+
+def rope(
+    x: Tensor,
+    positions: devmat.typing.Operand,
+    base: float = 10000.0,
+    interleaved: bool = False,
+    *,
+    factors: Tensor | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    Rotary embedding: turn pair i of each row by position * base ** (-2i / size) / factors[i] radians.
+
+    `positions` broadcasts to x.shape[:-1]. A pair is elements i and i + size / 2, or if `interleaved`, neighbours.
+    """
 
 class File:
     @staticmethod

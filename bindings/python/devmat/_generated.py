@@ -26,9 +26,11 @@ from devmat._core import (
     power as power,
     relu as relu,
     sigmoid as sigmoid,
+    silu as silu,
     softmax as softmax,
     sqrt as sqrt,
     subtract as subtract,
     sum as sum,
     tanh as tanh,
+    write_rows as write_rows,
 )

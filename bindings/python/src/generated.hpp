@@ -15,6 +15,7 @@ constexpr Operation kUnary[] = {
     {"log", DEVMAT_UNARY_LOG, "For each element x: the natural logarithm."},
     {"tanh", DEVMAT_UNARY_TANH, "For each element x: the hyperbolic tangent."},
     {"sigmoid", DEVMAT_UNARY_SIGMOID, "For each element x: 1 / (1 + exp(-x))."},
+    {"silu", DEVMAT_UNARY_SILU, "For each element x: x * sigmoid(x)."},
 };
 
 constexpr Operation kBinary[] = {
@@ -46,6 +47,9 @@ inline void bind_forwarders(const FunctionAndMethod& bind) {
   bind("gather_rows", [](const Tensor& t, const Tensor& indices, const Out& out) {
     return Call(t.get(), indices.get()).make_or_write(out, devmat_gather_rows, devmat_gather_rows_into, t.get(), indices.get());
   }, "indices"_a, nb::kw_only(), "out"_a = nb::none(), "The rows that `indices` names, as NumPy's t[indices].");
+  bind("write_rows", [](const Tensor& t, const Tensor& indices, const Tensor& values) {
+    return Call(current_stream(t.device())).run(devmat_write_rows, t.get(), indices.get(), values.get());
+  }, "indices"_a, "values"_a, "Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.");
   bind("softmax", [](const Tensor& x, int32_t axis, const Dim& dim, const Out& out) {
     return Call(x.get()).make_or_write(out, devmat_softmax, devmat_softmax_into, x.get(), axis_or_dim(axis, dim, -1));
   }, "axis"_a = -1, nb::kw_only(), "dim"_a = nb::none(), "out"_a = nb::none(), "exp(x) / sum(exp(x)) along one axis, for float types.");

@@ -22,6 +22,7 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   bind_operations(m, tensor);
   bind_packed(m);
   bind_products(m);
+  bind_transformer(m);
   bind_files(m);
   bind_models(m);
   bind_groups(m);

@@ -17,6 +17,7 @@ void bind_exchange(nb::module_& m, TensorClass& tensor);
 void bind_operations(nb::module_& m, TensorClass& tensor);
 void bind_packed(nb::module_& m);
 void bind_products(nb::module_& m);
+void bind_transformer(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_models(nb::module_& m);
 void bind_groups(nb::module_& m);

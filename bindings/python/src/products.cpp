@@ -11,16 +11,18 @@
 namespace devmat::python {
 namespace {
 
-DEVMAT_ANNOTATION(Activation, "typing.Literal['relu', 'gelu', 'gelu_tanh']");
+DEVMAT_ANNOTATION(Activation, "typing.Literal['relu', 'gelu', 'gelu_tanh', 'silu']");
 DEVMAT_ANNOTATION(RightOperand, "devmat._core.Tensor | devmat._core.Packed");
 
 devmat_activation activation_of(nb::handle activation) {
   if (activation.is_none()) return DEVMAT_ACTIVATION_NONE;
   const std::string_view name = c_string(activation);
   if (name == "relu") return DEVMAT_ACTIVATION_RELU;
+  if (name == "silu") return DEVMAT_ACTIVATION_SILU;
   if (name == "gelu") return DEVMAT_ACTIVATION_GELU;
   if (name == "gelu_tanh") return DEVMAT_ACTIVATION_GELU_TANH;
-  fail(DEVMAT_ERROR_INVALID_ARGUMENT, "activation is %R; use 'relu', 'gelu', 'gelu_tanh' or None", activation.ptr());
+  fail(DEVMAT_ERROR_INVALID_ARGUMENT, "activation is %R; use 'relu', 'gelu', 'gelu_tanh', 'silu' or None",
+       activation.ptr());
 }
 
 // Null for a tensor.

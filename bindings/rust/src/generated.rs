@@ -18,6 +18,7 @@ codes! {
         Sigmoid = DEVMAT_UNARY_SIGMOID,
         Gelu = DEVMAT_UNARY_GELU,
         GeluTanh = DEVMAT_UNARY_GELU_TANH,
+        Silu = DEVMAT_UNARY_SILU,
     }
 }
 
@@ -60,6 +61,7 @@ codes! {
         Relu = DEVMAT_ACTIVATION_RELU,
         Gelu = DEVMAT_ACTIVATION_GELU,
         GeluTanh = DEVMAT_ACTIVATION_GELU_TANH,
+        Silu = DEVMAT_ACTIVATION_SILU,
     }
 }
 
@@ -73,6 +75,11 @@ impl Tensor {
     /// [`Tensor::gather_rows`] into an existing tensor.
     pub fn gather_rows_into(&self, indices: &Self, result: &Self, stream: Option<&Stream>) -> Result<()> {
         run!([self.read(), indices.read(), result.written()], stream, devmat_gather_rows_into(self.as_raw(), indices.as_raw(), result.as_raw()))
+    }
+
+    /// Writes `values` to the rows of `self` that `indices` names, as NumPy's t\[indices\] = values.
+    pub fn write_rows(&self, indices: &Self, values: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.written(), indices.read(), values.read()], stream, devmat_write_rows(self.as_raw(), indices.as_raw(), values.as_raw()))
     }
 
     /// exp(x) / sum(exp(x)) along one axis, for float types.

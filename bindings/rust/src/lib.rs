@@ -35,6 +35,7 @@ pub mod sys;
 mod tensor;
 mod trainer;
 mod training;
+mod transformer;
 mod view;
 
 pub use device::{Device, Process, gpu_diagnosis, num_gpus, set_num_threads};
@@ -52,6 +53,7 @@ pub use stream::{Event, Stream};
 pub use tensor::Tensor;
 pub use trainer::{Trainer, TrainerOptions};
 pub use training::{Loss, Optimizer};
+pub use transformer::{Attention, Rope};
 
 /// The version of the library that is loaded, such as "0.2.0".
 pub fn version() -> &'static str {

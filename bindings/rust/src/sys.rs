@@ -70,6 +70,7 @@ pub const DEVMAT_UNARY_TANH: devmat_unary_op = 7;
 pub const DEVMAT_UNARY_SIGMOID: devmat_unary_op = 8;
 pub const DEVMAT_UNARY_GELU: devmat_unary_op = 9;
 pub const DEVMAT_UNARY_GELU_TANH: devmat_unary_op = 10;
+pub const DEVMAT_UNARY_SILU: devmat_unary_op = 11;
 pub const DEVMAT_BINARY_ADD: devmat_binary_op = 1;
 pub const DEVMAT_BINARY_SUBTRACT: devmat_binary_op = 2;
 pub const DEVMAT_BINARY_MULTIPLY: devmat_binary_op = 3;
@@ -91,6 +92,7 @@ pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
 pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
 pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
 pub const DEVMAT_ACTIVATION_GELU_TANH: devmat_activation = 3;
+pub const DEVMAT_ACTIVATION_SILU: devmat_activation = 4;
 pub const DEVMAT_LAYER_SEQUENTIAL: devmat_layer_kind = 1;
 pub const DEVMAT_LAYER_LINEAR: devmat_layer_kind = 2;
 pub const DEVMAT_LAYER_LAZY_LINEAR: devmat_layer_kind = 3;
@@ -140,6 +142,8 @@ pub const DEVMAT_OPTIMIZER_ADAMW: devmat_optimizer_kind = 3;
 pub const DEVMAT_PROGRESS_STEP: devmat_progress_event = 1;
 pub const DEVMAT_PROGRESS_VALIDATION: devmat_progress_event = 2;
 pub const DEVMAT_PROGRESS_EPOCH: devmat_progress_event = 3;
+pub const DEVMAT_ATTENTION_CAUSAL: u32 = 1;
+pub const DEVMAT_ROPE_INTERLEAVED: u32 = 1;
 
 #[repr(C)]
 #[derive(Debug)]
@@ -389,6 +393,7 @@ unsafe extern "C" {
     pub fn devmat_concatenate_into(tensors: *const *const devmat_tensor, count: i32, axis: i32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_gather_rows(t: *const devmat_tensor, indices: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_gather_rows_into(t: *const devmat_tensor, indices: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_write_rows(t: *mut devmat_tensor, indices: *const devmat_tensor, values: *const devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_graph_begin(stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_graph_end(stream: *mut devmat_stream, out: *mut *mut devmat_graph) -> devmat_status;
     pub fn devmat_graph_replay(graph: *const devmat_graph, stream: *mut devmat_stream) -> devmat_status;
@@ -497,6 +502,14 @@ unsafe extern "C" {
     pub fn devmat_tensor_to_host(t: *const devmat_tensor, data: *mut c_void, bytes: usize, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_tensor_item(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut f64) -> devmat_status;
     pub fn devmat_tensor_item_int(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut i64) -> devmat_status;
+    pub fn devmat_attention(q: *const devmat_tensor, k: *const devmat_tensor, v: *const devmat_tensor, mask: *const devmat_tensor, length: *const devmat_tensor, scale: f64, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_attention_into(q: *const devmat_tensor, k: *const devmat_tensor, v: *const devmat_tensor, mask: *const devmat_tensor, length: *const devmat_tensor, scale: f64, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_rms_norm(x: *const devmat_tensor, weight: *const devmat_tensor, epsilon: f64, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_rms_norm_into(x: *const devmat_tensor, weight: *const devmat_tensor, epsilon: f64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_layer_norm(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, epsilon: f64, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_layer_norm_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, epsilon: f64, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_rope(x: *const devmat_tensor, positions: *const devmat_tensor, factors: *const devmat_tensor, base: f64, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_rope_into(x: *const devmat_tensor, positions: *const devmat_tensor, factors: *const devmat_tensor, base: f64, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_tensor_transpose(t: *const devmat_tensor, dim0: i32, dim1: i32, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_permute(t: *const devmat_tensor, axes: *const i32, count: i32, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_tensor_reshape(t: *const devmat_tensor, shape: *const i64, ndim: i32, out: *mut *mut devmat_tensor) -> devmat_status;

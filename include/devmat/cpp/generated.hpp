@@ -17,6 +17,7 @@ inline Tensor tanh(const Tensor& x, const Stream& stream = {}) { return unary(DE
 inline Tensor sigmoid(const Tensor& x, const Stream& stream = {}) { return unary(DEVMAT_UNARY_SIGMOID, x, stream); }
 inline Tensor gelu(const Tensor& x, const Stream& stream = {}) { return unary(DEVMAT_UNARY_GELU, x, stream); }
 inline Tensor gelu_tanh(const Tensor& x, const Stream& stream = {}) { return unary(DEVMAT_UNARY_GELU_TANH, x, stream); }
+inline Tensor silu(const Tensor& x, const Stream& stream = {}) { return unary(DEVMAT_UNARY_SILU, x, stream); }
 
 inline Tensor pow(const Tensor& a, const Tensor& b, const Stream& stream = {}) { return binary(DEVMAT_BINARY_POWER, a, b, stream); }
 inline Tensor pow(const Tensor& a, Scalar b, const Stream& stream = {}) { return binary(DEVMAT_BINARY_POWER, a, b, stream); }
@@ -50,6 +51,10 @@ inline Tensor gather_rows(const Tensor& t, const Tensor& indices, const Stream& 
 
 inline void gather_rows_into(const Tensor& t, const Tensor& indices, const Tensor& result, const Stream& stream = {}) {
   check(devmat_gather_rows_into(t.handle(), indices.handle(), result.handle(), stream.handle()));
+}
+
+inline void write_rows(const Tensor& t, const Tensor& indices, const Tensor& values, const Stream& stream = {}) {
+  check(devmat_write_rows(t.handle(), indices.handle(), values.handle(), stream.handle()));
 }
 
 inline Tensor softmax(const Tensor& x, int32_t axis = -1, const Stream& stream = {}) {

@@ -10,6 +10,7 @@ enum class Activation : devmat_activation {
   relu = DEVMAT_ACTIVATION_RELU,
   gelu = DEVMAT_ACTIVATION_GELU,
   gelu_tanh = DEVMAT_ACTIVATION_GELU_TANH,
+  silu = DEVMAT_ACTIVATION_SILU,
 };
 
 inline void gemm(double alpha, const Tensor& a, const Packed& b, double beta, const Tensor& c,

@@ -54,7 +54,7 @@ devmat_glob(backend_sources *.cpp)
 devmat_glob(kernel_sources ${kernel_patterns})
 list(REMOVE_ITEM backend_sources ${kernel_sources})
 if(backend_sources)
-  devmat_layer(cpu SOURCES ${backend_sources} ops/*.cpp ops/philox.c loops/*.cpp USES devmat_cpu_kernels)
+  devmat_layer(cpu SOURCES ${backend_sources} ops/*.cpp ops/philox.c loops/*.cpp attention/*.cpp USES devmat_cpu_kernels)
   target_link_libraries(devmat_cpu PRIVATE devmat_random123)
 
   # Nothing reads errno or traps on a float exception, and caring for either keeps a loop from being vectorised.

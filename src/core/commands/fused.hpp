@@ -3,7 +3,7 @@
 #include "core/math/formulas.hpp"
 
 // Rules for the fused commands of layers, losses and optimisers, which hold the formulas that both back ends run.
-// Operands are contiguous and not empty, and no output overlaps an input. Only LayerNorm's forward pass takes half
+// Operands are contiguous and not empty, and no output overlaps an input. Only the norms' forward passes take half
 // types.
 //
 // A formula for a row takes a Team, which shares out the row's elements: team.each(n, f) calls f(i) for this member's,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/commands/fused.hpp"
+#include "core/commands/rms_norm.hpp"
 
 namespace devmat {
 
@@ -15,8 +15,7 @@ struct Standardizer {
   DEVMAT_HOST_DEVICE Standardizer(const T* x, int64_t width, double epsilon, const Team& team)
       : first(static_cast<Value>(x[0])), mean(0), scale(1) {
     mean = team.sum(width, [&](int64_t i) { return static_cast<Value>(x[i]) - first; }) / static_cast<Value>(width);
-    const Value squares = team.sum(width, [&](int64_t i) { return (*this)(x[i]) * (*this)(x[i]); });
-    scale = 1 / LibraryMath::sqrt(squares / static_cast<Value>(width) + static_cast<Value>(epsilon));
+    scale = inverse_root_mean_square<Value>(width, epsilon, team, [&](int64_t i) { return (*this)(x[i]); });
   }
 
   template <class T>

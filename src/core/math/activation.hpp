@@ -11,7 +11,8 @@
   X(kNone, NONE, 0)           \
   X(kRelu, RELU, 1)           \
   X(kGelu, GELU, 2)           \
-  X(kGeluTanh, GELU_TANH, 3)
+  X(kGeluTanh, GELU_TANH, 3)  \
+  X(kSilu, SILU, 4)
 
 namespace devmat {
 
@@ -49,9 +50,9 @@ DEVMAT_HOST_DEVICE T gelu(T x) {
 inline constexpr double kGeluTanhLinear = -2 * 0.79788456080286536;  // √(2/π)
 inline constexpr double kGeluTanhCubic = kGeluTanhLinear * 0.044715;
 
+// x / (1 + exp(z))
 template <class T>
-DEVMAT_HOST_DEVICE T gelu_tanh(T x) {
-  const T z = x * (T(kGeluTanhLinear) + T(kGeluTanhCubic) * x * x);
+DEVMAT_HOST_DEVICE T gated(T x, T z) {
   T share;
   if constexpr (sizeof(T) == sizeof(float)) {
     share = 1 / (1 + expf(z));
@@ -62,11 +63,17 @@ DEVMAT_HOST_DEVICE T gelu_tanh(T x) {
 }
 
 template <class T>
+DEVMAT_HOST_DEVICE T gelu_tanh(T x) {
+  return gated(x, x * (T(kGeluTanhLinear) + T(kGeluTanhCubic) * x * x));
+}
+
+template <class T>
 DEVMAT_HOST_DEVICE T activate(Activation activation, T x) {
   switch (activation) {
     case Activation::kRelu: return relu(x);
     case Activation::kGelu: return gelu(x);
     case Activation::kGeluTanh: return gelu_tanh(x);
+    case Activation::kSilu: return gated(x, -x);
     case Activation::kNone: break;
   }
   return x;

@@ -73,6 +73,8 @@ DEVMAT_HOST_DEVICE T unary_formula(T x) {
     return Math::tanh(x);
   } else if constexpr (kOp == UnaryOp::kSigmoid) {
     return 1 / (1 + Math::exp(-x));
+  } else if constexpr (kOp == UnaryOp::kSilu) {
+    return Math::activate(Activation::kSilu, x);
   } else if constexpr (kOp == UnaryOp::kGelu) {
     return Math::activate(Activation::kGelu, x);
   } else {

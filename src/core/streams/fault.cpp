@@ -16,7 +16,11 @@ void report(const Fault& fault) {
     fail(Status::kIndex, "label {} is outside the {} classes; labels run from 0 to {}", fault.value, fault.limit,
          fault.limit - 1);
   }
-  fail(Status::kIndex, "index {} is out of range for gathering from {} rows", fault.value, fault.limit);
+  if (fault.kind == Fault::kLength) {
+    fail(Status::kIndex, "a length of {} is out of range for attention over {} keys", fault.value, fault.limit);
+  }
+  fail(Status::kIndex, "index {} is out of range for {} {} rows", fault.value,
+       fault.kind == Fault::kRowWrite ? "writing to" : "gathering from", fault.limit);
 }
 
 }  // namespace devmat

@@ -8,7 +8,7 @@ namespace devmat {
 
 // A bad value that only a kernel can see. The kernel skips it and notes it here; core/streams/fault_log.hpp reports it.
 struct Fault {
-  enum Kind : int32_t { kNone, kIndex, kLabel, kWeight };
+  enum Kind : int32_t { kNone, kIndex, kLabel, kWeight, kRowWrite, kLength };
 
   int64_t value;
   int64_t limit;

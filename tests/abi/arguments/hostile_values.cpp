@@ -19,6 +19,7 @@ void add(Hostile& all, Outcome expected, std::initializer_list<T> values) {
 // What the headers say may be NULL. Every other pointer must not be.
 bool is_optional(const Variable& v) {
   if (v.is({"*_release*.*", "*_retain.*", "*_abort.*"})) return true;
+  if (v.is({"attention*.mask", "attention*.length", "*_norm*.weight", "rope*.factors"})) return true;
   if (v.is({"*.stream"})) return !v.is({"stream_*.*", "event_record.*", "graph_begin.*", "graph_end.*"});
   return v.is({"*.bias",           "*.strides",      "*.streams",          "*.streams_0",
                "*.context",        "*.native",       "*.release",          "*.poll",

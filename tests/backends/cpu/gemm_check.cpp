@@ -206,6 +206,7 @@ double reference_activation(Activation activation, double x) {
   switch (activation) {
     case Activation::kRelu: return std::isnan(x) ? x : std::max(x, 0.0);
     case Activation::kGelu: return x * 0.5 * std::erfc(-x / std::sqrt(2.0));
+    case Activation::kSilu: return x / (1 + std::exp(-x));
     case Activation::kGeluTanh: return x * 0.5 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
     case Activation::kNone: break;
   }

@@ -212,7 +212,7 @@ TEST_P(GemmKernels, WithoutKTheResultIsBetaTimesC) {
 }
 
 TEST_P(GemmKernels, ActivationsAreAccurateOverTheirWholeRange) {
-  for (const Activation activation : {Activation::kRelu, Activation::kGelu, Activation::kGeluTanh}) {
+  for (const Activation activation : {Activation::kRelu, Activation::kGelu, Activation::kGeluTanh, Activation::kSilu}) {
     constexpr int64_t kPoints = 4001;
     Case c = {1, kPoints + 5, 0};
     c.beta = 1;

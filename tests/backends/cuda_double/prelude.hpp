@@ -97,6 +97,8 @@ T atomic_add(T* address, T value) {
   return old;
 }
 
+inline void atomic_max(int64_t* address, int64_t value) { *address = *address < value ? value : *address; }
+
 }  // namespace devmat::cuda
 
 #endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/cpu/loops/attention.hpp"
 #include "core/math/accumulator.hpp"
 #include "core/math/exponentials.hpp"
 
@@ -47,6 +48,7 @@ struct VectorLoops {
   Conversion to_float16;
   Conversion from_bfloat16;
   Conversion to_bfloat16;
+  const AttentionLoops* attention;
 };
 
 namespace portable {

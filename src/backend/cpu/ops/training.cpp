@@ -76,6 +76,10 @@ void execute(const LayerNorm& norm) {
   visit_float_dtype(norm.dtype, [&](auto item) { run_rows<decltype(item)>(norm, kCheapGrain / 4); });
 }
 
+void execute(const RmsNorm& norm) {
+  visit_float_dtype(norm.dtype, [&](auto item) { run_rows<decltype(item)>(norm, kCheapGrain / 2); });
+}
+
 void execute(const LayerNormBackward& norm) {
   visit_training_dtype(norm.dtype, [&](auto item) { run_rows<decltype(item)>(norm, kCheapGrain / 4); });
 }

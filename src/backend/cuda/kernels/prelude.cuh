@@ -64,6 +64,10 @@ DEVMAT_DEVICE T atomic_add(T* address, T value) {
   return atomicAdd(address, value);
 }
 
+DEVMAT_DEVICE void atomic_max(int64_t* address, int64_t value) {
+  atomicMax(reinterpret_cast<long long*>(address), static_cast<long long>(value));
+}
+
 }  // namespace devmat::cuda
 
 #endif

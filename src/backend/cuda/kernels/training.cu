@@ -100,6 +100,10 @@ DEVMAT_KERNEL(layer_norm, kTrainingThreads, RowLaunch<LayerNorm>, launch) {
   visit_float_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
+DEVMAT_KERNEL(rms_norm, kTrainingThreads, RowLaunch<RmsNorm>, launch) {
+  visit_float_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
+}
+
 DEVMAT_KERNEL(layer_norm_backward, kTrainingThreads, RowLaunch<LayerNormBackward>, launch) {
   visit_training_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }

@@ -7,7 +7,7 @@ namespace devmat::cuda {
 inline constexpr int kTrainingThreads = 256;
 
 // The most calls of team.sum() and team.max() that a row's formula makes.
-inline constexpr int kMostRowReductions = 4;
+inline constexpr int kMostRowReductions = 5;
 
 // How threads share the rows of a layer norm or a loss: a warp or a block for each, or several blocks for a long one.
 // Blocks cannot wait for each other, so the formula is then launched once for each of its reductions and once more.

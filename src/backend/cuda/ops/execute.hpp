@@ -32,6 +32,10 @@ void execute(CudaStream& stream, const LayerNorm& norm);
 void execute(CudaStream& stream, const LayerNormBackward& norm);
 void execute(CudaStream& stream, const Loss& loss);
 void execute(CudaStream& stream, const Update& update);
+void execute(CudaStream& stream, const Attention& attention);
+void execute(CudaStream& stream, const RmsNorm& norm);
+void execute(CudaStream& stream, const Rope& rope);
+void execute(CudaStream& stream, const WriteRows& write);
 
 // Backend::scratch_bytes(), for each kind that needs any.
 template <class Kind>
@@ -45,6 +49,9 @@ size_t scratch_bytes(Card& card, const TopK& top);
 size_t scratch_bytes(Card& card, const LayerNorm& norm);
 size_t scratch_bytes(Card& card, const LayerNormBackward& norm);
 size_t scratch_bytes(Card& card, const Loss& loss);
+size_t scratch_bytes(Card& card, const Attention& attention);
+size_t scratch_bytes(Card& card, const RmsNorm& norm);
+size_t scratch_bytes(Card& card, const WriteRows& write);
 
 // Backend::runs(), for each kind that it may decline.
 template <class Kind>

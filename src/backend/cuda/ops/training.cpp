@@ -46,15 +46,19 @@ size_t scratch_bytes(Card& card, const LayerNorm& norm) { return shares_bytes(ca
 
 size_t scratch_bytes(Card& card, const LayerNormBackward& norm) { return shares_bytes(card, norm); }
 
+size_t scratch_bytes(Card& card, const RmsNorm& norm) { return shares_bytes(card, norm); }
+
 size_t scratch_bytes(Card& card, const Loss& loss) { return shares_bytes(card, loss); }
 
 void execute(CudaStream& stream, const ActivationBackward& step) {
   launch_elements(stream, "activation_backward", step);
 }
 
-void execute(CudaStream& stream, const LayerNorm& norm) { launch_rows(stream, "layer_norm", norm, 2); }
+void execute(CudaStream& stream, const LayerNorm& norm) { launch_rows(stream, "layer_norm", norm, 3); }
 
-void execute(CudaStream& stream, const LayerNormBackward& norm) { launch_rows(stream, "layer_norm_backward", norm, 4); }
+void execute(CudaStream& stream, const RmsNorm& norm) { launch_rows(stream, "rms_norm", norm, 2); }
+
+void execute(CudaStream& stream, const LayerNormBackward& norm) { launch_rows(stream, "layer_norm_backward", norm, 5); }
 
 void execute(CudaStream& stream, const Loss& loss) {
   Loss watched = loss;

@@ -29,10 +29,9 @@ DEVMAT_INLINE typename V::Vec vector_gelu(typename V::Vec x) {
 }
 
 template <class V>
-DEVMAT_INLINE typename V::Vec vector_gelu_tanh(typename V::Vec x) {
+DEVMAT_INLINE typename V::Vec vector_gated(typename V::Vec x, typename V::Vec z) {
   using Vec = typename V::Vec;
   const Vec limit = V::splat(87);
-  const Vec z = x * V::multiply_add(x * x, V::splat(float(kGeluTanhCubic)), V::splat(float(kGeluTanhLinear)));
   const Vec above = z < -limit ? -limit : z;
   return z > limit ? Vec{} : x / (1.0F + VectorExp<Vec>::exp_in_range(above > limit ? limit : above));
 }
@@ -43,7 +42,11 @@ DEVMAT_INLINE typename V::Vec activate_vector(Activation activation, typename V:
   if (activation == Activation::kNone) return x;
   if (activation == Activation::kRelu) return Vec{} > x ? Vec{} : x;
   if constexpr (std::is_same_v<typename V::T, float>) {
-    return activation == Activation::kGelu ? vector_gelu<V>(x) : vector_gelu_tanh<V>(x);
+    if (activation == Activation::kGelu) return vector_gelu<V>(x);
+    const Vec slope = activation == Activation::kSilu
+                          ? V::splat(-1)
+                          : V::multiply_add(x * x, V::splat(float(kGeluTanhCubic)), V::splat(float(kGeluTanhLinear)));
+    return vector_gated<V>(x, x * slope);
   } else {
     for (int i = 0; i < V::kLanes; ++i) x[i] = activate(activation, double{x[i]});
     return x;

@@ -50,6 +50,7 @@ constexpr FloatLoops<T> kFloatLoops = {{unary_loop<T>, binary_loop<T>},
 
 constinit const VectorLoops DEVMAT_ISA::kVectorLoops = {
     kFloatLoops<float>, kFloatLoops<double>,           from_float16,
-    to_float16,         convert_loop<float, BFloat16>, convert_loop<BFloat16, float>};
+    to_float16,         convert_loop<float, BFloat16>, convert_loop<BFloat16, float>,
+    &kAttentionLoops};
 
 }  // namespace devmat::cpu

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/loops/vector/folds.hpp"
 #include "backend/cpu/loops/vector/math.hpp"
+#include "core/math/exponentials.hpp"
 
 namespace devmat::cpu {
 namespace {

@@ -1,0 +1,129 @@
+#include "backend/cpu/attention/panels.hpp"
+
+namespace devmat::cpu::attention {
+namespace {
+
+constexpr int64_t kKeys = 128;  // in a block; a panel's scores for it stay in L1
+constexpr int64_t kMostRows = int64_t{16} * kMostPanelVectors;
+
+// Without a branch, which a ragged mask would defeat.
+float with_bias(float score, float bias) { return (bias == kHidden ? 0.0F : score) + bias; }
+
+}  // namespace
+
+struct Panels::Panel {
+  int64_t first_row;
+  int64_t rows;
+  int64_t vectors;
+  int64_t width;  // in floats
+  float* memory;
+
+  float* largest() const { return memory; }
+  float* sum() const { return memory + width; }
+  float* keep() const { return memory + 2 * width; }
+  float* queries() const { return memory + 3 * width; }
+  float* results(const Attention& command) const { return queries() + command.size * width; }
+};
+
+Panels::Panels(const Attention& command, Arena& arena)
+    : command_(command),
+      loops_(*vector_loops().attention),
+      panel_floats_(padded((3 + command.size + command.value_size) * panel_rows())),
+      panels_(arena.take(kMost * panel_floats_)),
+      scores_(arena.take(kKeys * panel_rows())),
+      keys_(arena.take(kKeys * padded(command.size))),
+      values_(arena.take(kKeys * padded(command.value_size))),
+      row_(arena.take(std::max(command.size, Rows::partial_floats(command)))),
+      single_(command, arena) {}
+
+void Panels::start(const Group& group, const Panel& panel) const {
+  std::fill_n(panel.memory, (3 + command_.size + command_.value_size) * panel.width, 0.0F);
+  std::fill_n(panel.largest(), panel.width, kHidden);
+  const float scale = command_.scale;
+  for (int64_t r = 0; r < panel.rows; ++r) {
+    const float* query = group.query(panel.first_row + r, row_);
+    float* to = panel.queries() + r;
+    for (int64_t d = 0; d < command_.size; ++d) to[d * panel.width] = query[d] * scale;
+  }
+}
+
+void Panels::hide(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const {
+  const int64_t width = panel.width;
+  const int64_t step = command_.mask_stride;
+  if (command_.has(Attention::kMask)) {
+    command_.visit_mask([&](const auto* mask) {
+      const auto start = [&](int64_t r) { return mask + group.mask_offset(panel.first_row + r) + first_key * step; };
+      const bool shared = command_.mask.head == 0 && command_.mask.query == 0;
+      decltype(mask) rows[kMostRows];
+      for (int64_t r = 0; r < (shared ? 1 : panel.rows); ++r) rows[r] = start(r);
+      for (int64_t key = 0; key < keys; ++key) {
+        float* scores = scores_ + key * width;
+        if (shared) {
+          const float bias = Attention::bias(rows[0][key * step]);
+          for (int64_t r = 0; bias != 0 && r < width; ++r) scores[r] = with_bias(scores[r], bias);
+        } else {
+          float biases[kMostRows];
+          for (int64_t r = 0; r < panel.rows; ++r) biases[r] = Attention::bias(rows[r][key * step]);
+          for (int64_t r = 0; r < panel.rows; ++r) scores[r] = with_bias(scores[r], biases[r]);
+        }
+      }
+    });
+  }
+  // Each key past the first row's reach is hidden from one more query.
+  for (int64_t key = std::max(group.reach(panel.first_row), first_key); key < first_key + keys; ++key) {
+    const int64_t first_to_see = (key + command_.queries - group.length()) * command_.group_size;
+    std::fill_n(scores_ + (key - first_key) * width, first_to_see - panel.first_row, kHidden);
+  }
+}
+
+void Panels::finish(const Group& group, const Panel& panel) const {
+  const float* results = panel.results(command_);
+  const int64_t size = command_.value_size;
+  float* check = panel.keep();  // 0 where a row is finite
+  std::fill_n(check, panel.width, 0.0F);
+  for (int64_t d = 0; d < size; ++d) {
+    for (int64_t r = 0; r < panel.width; ++r) check[r] += results[d * panel.width + r] * 0;
+  }
+  for (int64_t r = 0; r < panel.rows; ++r) {
+    const int64_t row = panel.first_row + r;
+    if (check[r] != 0) {  // perhaps only from 0 times the value of a hidden key
+      single_.attend(group, row, 1, 0, command_.keys, row_);
+      Rows::finish(command_, group, row, row_, 1, 0);
+      continue;
+    }
+    const float share = panel.sum()[r] == 0 ? 0 : 1 / panel.sum()[r];
+    for (int64_t d = 0; d < size; ++d) row_[d] = results[d * panel.width + r] * share;
+    group.write(row, row_);
+  }
+}
+
+void Panels::attend(const Group& group, int64_t first_row, int64_t rows) const {
+  Panel panels[kMost];
+  const int64_t full = panel_rows();
+  const int64_t count = divide_up(rows, full);
+  for (int64_t p = 0; p < count; ++p) {
+    const int64_t own = std::min(full, rows - p * full);
+    const int64_t vectors = divide_up(own, loops_.lanes);
+    panels[p] = {first_row + p * full, own, vectors, vectors * loops_.lanes, panels_ + p * panel_floats_};
+    start(group, panels[p]);
+  }
+  const int64_t last_key = group.reach(first_row + rows - 1);
+  for (int64_t first = 0; first < last_key; first += kKeys) {
+    const int64_t in_block = std::min(kKeys, last_key - first);
+    const Block k = group.keys(first, in_block, true, keys_);
+    const Block v = group.values(first, in_block, true, values_);
+    for (int64_t p = 0; p < count; ++p) {
+      const Panel& panel = panels[p];
+      const int64_t keys = std::min(in_block, group.reach(panel.first_row + panel.rows - 1) - first);
+      if (keys <= 0) continue;
+      loops_.panel_product(panel.vectors, scores_, nullptr, {k.data, k.pitch, 1}, keys, command_.size, panel.queries());
+      hide(group, panel, first, keys);
+      loops_.panel_softmax(panel.vectors, scores_, keys, panel.largest(), panel.sum(), panel.keep());
+      loops_.panel_product(panel.vectors, panel.results(command_), panel.keep(), {v.data, 1, v.pitch},
+                           command_.value_size, keys, scores_);
+    }
+  }
+  for (int64_t p = 0; p < count; ++p) finish(group, panels[p]);
+}
+
+}  // namespace devmat::cpu::attention
