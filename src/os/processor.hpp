@@ -18,4 +18,7 @@ std::vector<DataCache> data_caches(const std::string& root = "");
 // What the system calls the processor; empty if it does not say.
 std::string processor_model();
 
+// Whether it is a 64-bit Arm with the dotprod extension.
+bool has_arm_dot_product();
+
 }  // namespace devmat::os

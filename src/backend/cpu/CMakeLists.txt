@@ -1,14 +1,19 @@
 # The instruction sets of this architecture (isa.hpp lists them all), and each one's flags.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(isas portable avx2 avx512 avx512bf16)
+  set(quantized_isas portable avx2 avx512vnni)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(isas portable neon)
+  set(quantized_isas portable neondot)
 else()
   set(isas portable)
+  set(quantized_isas portable)
 endif()
 set(flags_avx2 -mavx2 -mfma -mf16c)
 set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 set(flags_avx512bf16 ${flags_avx512} -mavx512bf16)
+set(flags_avx512vnni ${flags_avx512} -mavx512vnni)
+set(flags_neondot -march=armv8.2-a+dotprod)
 
 # Compiles sources for one instruction set, with DEVMAT_ISA defined as its name, into the static library `target`.
 #
@@ -31,7 +36,7 @@ endfunction()
 
 # The threads and the GEMM need only the core, so they can be cross-compiled and tested alone.
 set(kernel_patterns isa.cpp thread_*.cpp caches.cpp)
-devmat_layer(cpu_kernels SOURCES ${kernel_patterns} gemm/*.cpp USES devmat_core)
+devmat_layer(cpu_kernels SOURCES ${kernel_patterns} gemm/*.cpp quantized/*.cpp USES devmat_core)
 foreach(isa ${isas})
   # Tiles stay in registers only when optimised, so the kernels are in every build type. Instrumenting unrolled code takes
   # minutes: the portable set runs the same templates, plain, under the sanitizers, and guard pages watch the others.
@@ -48,6 +53,13 @@ foreach(isa ${isas})
     set(options -O0 -DDEVMAT_INLINE=inline)
   endif()
   devmat_isa_sources(devmat_cpu_kernels ${isa} NAME gemm SOURCES gemm/${isa}/*.cpp OPTIONS ${options})
+endforeach()
+foreach(isa ${quantized_isas})
+  set(options -O2 -ftree-vectorize -fno-trapping-math -fno-strict-aliasing -g0 -fno-sanitize=all)
+  if(isa STREQUAL "portable" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set(options -O0 -DDEVMAT_INLINE=inline)
+  endif()
+  devmat_isa_sources(devmat_cpu_kernels ${isa} NAME quantized SOURCES quantized/${isa}/*.cpp OPTIONS ${options})
 endforeach()
 
 devmat_glob(backend_sources *.cpp)

@@ -58,10 +58,6 @@ class CpuBackend final : public Backend {
   }
   void block() override {}
 
-  bool runs(const Command& command) override {
-    const auto* product = std::get_if<PackedGemm>(&command);
-    return product == nullptr || product->b.layout == Layout::kOwn;
-  }
   size_t own_layout_bytes(const PackedMatrix& weight) override { return cpu::own_layout_bytes(weight); }
 
  private:

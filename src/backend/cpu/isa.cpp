@@ -82,6 +82,14 @@ bool is_supported(Isa isa) {
   return isa == Isa::kNeon ? isa == fastest : isa <= fastest;
 }
 
+bool has_byte_dot_product([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__)
+  return isa >= Isa::kAvx512 && has_all(cpuid(7).ecx, bit_AVX512VNNI);
+#else
+  return isa == Isa::kNeon && os::has_arm_dot_product();
+#endif
+}
+
 Isa choose_isa(const char* forced) {
   if (forced == nullptr || *forced == '\0') return fastest_isa();
   for (const Isa isa : kAllIsas) {

@@ -31,6 +31,9 @@ const char* to_string(Isa isa);
 // Whether both the processor and the operating system support it.
 bool is_supported(Isa isa);
 
+// Whether this processor adds a four-way dot product of bytes to a supported set: VNNI to AVX-512, or dotprod to NEON.
+bool has_byte_dot_product(Isa isa);
+
 // The set that `forced` names, or the fastest supported one if it is null or empty. Fails for a name that is unknown or
 // not supported.
 Isa choose_isa(const char* forced);

@@ -8,6 +8,8 @@
 
 #ifdef __APPLE__
 #include <sys/sysctl.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 namespace devmat::os {
@@ -53,6 +55,16 @@ std::vector<DataCache> data_caches(const std::string& root) {
   if (ask("hw.perflevel0.l2cachesize", level2.bytes)) caches.push_back(level2);
 #endif
   return caches;
+}
+
+bool has_arm_dot_product() {
+#if defined(__aarch64__) && defined(__APPLE__)
+  return true;  // every Arm Mac has it
+#elif defined(__aarch64__) && defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#else
+  return false;
+#endif
 }
 
 std::string processor_model() {

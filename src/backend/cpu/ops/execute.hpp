@@ -33,7 +33,12 @@ void execute(const PackWeight& pack);
 void execute(const UnpackWeight& unpack);
 void execute(const Quantize& quantize);
 void execute(const Dequantize& dequantize);
-inline void execute(const Gemm& product) { product.relaxed ? gemm_of_sparse(product) : gemm(product); }
+
+void gemm_of_halves(const Gemm& product);
+inline void execute(const Gemm& product) {
+  if (is_half(product.input)) return gemm_of_halves(product);
+  product.relaxed ? gemm_of_sparse(product) : gemm(product);
+}
 
 // Backend::own_layout_bytes().
 size_t own_layout_bytes(const PackedMatrix& weight);

@@ -1,5 +1,7 @@
-// float32 and float64 weights are kept as the GEMM's panels.
+// float32 and float64 weights are kept as the GEMM's panels, quantised ones as quantized/panels.hpp says, and half
+// types in rows.
 #include "backend/cpu/ops/execute.hpp"
+#include "backend/cpu/quantized/product.hpp"
 #include "backend/cpu/thread_pool.hpp"
 #include "core/streams/fault.hpp"
 
@@ -8,16 +10,25 @@ namespace {
 
 constexpr int64_t kUnpackTaskBytes = 64 << 10;
 
+const quantized::KernelSet& weight_kernels() {
+  // Asking the processor is slow in a virtual machine.
+  static constinit std::atomic<const quantized::KernelSet*> found{nullptr};
+  if (found.load(std::memory_order_relaxed) == nullptr) found = &quantized::kernels_within(active_isa());
+  return *found.load(std::memory_order_relaxed);
+}
+
 }  // namespace
 
 size_t own_layout_bytes(const PackedMatrix& weight) {
-  if (is_quantized(weight.format) || is_half(dtype_of(weight.format))) return 0;
+  if (is_quantized(weight.format)) return quantized::panel_count(weight) * quantized::panel_bytes(weight);
+  if (is_half(dtype_of(weight.format))) return 0;
   const Context context = default_context(dtype_of(weight.format));
   return gains_from_packing(weight.rows, context) ? packed_bytes(weight.columns, weight.rows, context) : 0;
 }
 
 void execute(const PackWeight& pack) {
   const PackedMatrix& to = pack.to;
+  if (is_quantized(to.format)) return quantized::interleave(to, num_threads());
   pack_operand({pack.from.data, pack.from.column_stride, pack.from.row_stride, 0}, to.columns, to.rows,
                default_context(dtype_of(to.format)), to.data);
 }
@@ -32,15 +43,28 @@ void execute(const UnpackWeight& unpack) {
       if (index < -from.rows || index >= from.rows) report({index, from.rows, Fault::kIndex});
       const int64_t row = index < 0 ? index + from.rows : index;
       char* const to = static_cast<char*>(unpack.to) + i * bytes;
-      unpack_column(from.data, from.columns, from.rows, row, default_context(dtype_of(from.format)), to);
+      if (is_quantized(from.format)) {
+        quantized::read_blocks(from, row, 0, bytes / block_bytes(from.format), reinterpret_cast<uint8_t*>(to));
+      } else {
+        unpack_column(from.data, from.columns, from.rows, row, default_context(dtype_of(from.format)), to);
+      }
     }
   });
 }
 
 void execute(const PackedGemm& p) {
+  if (is_quantized(p.b.format)) {
+    return quantized::multiply_blocks(p, weight_kernels(), default_context(DType::kFloat32));
+  }
   const DType dtype = dtype_of(p.b.format);
+  if (is_half(dtype)) return quantized::multiply_halves(p, weight_kernels(), default_context(DType::kFloat32));
   gemm_packed({dtype, dtype, 1, p.m, p.b.rows, p.b.columns, p.alpha, p.beta, p.a, {}, p.c, p.bias, p.activation},
               p.b.data, default_context(dtype));
+}
+
+void gemm_of_halves(const Gemm& product) {
+  if (!quantized::has_few_half_rows(product)) return gemm(product);
+  quantized::multiply_few_half_rows(product, weight_kernels(), default_context(product.input));
 }
 
 }  // namespace devmat::cpu

@@ -1,0 +1,85 @@
+#pragma once
+
+// What the products with quantised and half-type weights ask of an instruction set.
+#include "backend/cpu/isa.hpp"
+#include "backend/cpu/quantized/panels.hpp"
+
+namespace devmat::cpu::quantized {
+
+// Activations are rounded to int8 this many at a time, with a scale for each such group.
+inline constexpr int kGroup = 32;
+
+// Up to this many rows multiply a panel as it is stored. More share the cost of decoding it into L1 first.
+inline constexpr int kMostDirectRows = 2;
+
+// Rounded rows, times some groups of one panel. Those of a tile of rows lie group by group, and tiles follow each
+// other.
+struct PanelProduct {
+  const char* weights;
+  const char* rounded;
+  int64_t rows;
+  int64_t groups;
+  float* sums;  // kPanelRows of them in each row
+  int64_t sums_stride;
+  const char* next_weights;  // as many again, to prefetch
+};
+
+// One way to multiply one format.
+struct Method {
+  int32_t group_bytes;  // of a rounded group
+  int32_t tile_rows;
+  int32_t most_groups;  // in a product
+
+  // Rounds groups of one row, to `stride` bytes apart. Returns false if a value is not finite.
+  bool (*round)(const float* values, int64_t groups, char* to, int64_t stride);
+  // Adds the product to the sums.
+  void (*multiply)(const PanelProduct&);
+};
+
+struct Methods {
+  Method direct[kMostDirectRows];  // for 1 row, 2 rows, ...
+  Method tiled;
+};
+
+// sums = A·Bᵀ, for float32 A and a half type B that are both contiguous along K. Strides count elements.
+struct HalfProduct {
+  const float* a;
+  const uint16_t* b;
+  float* sums;
+  int64_t a_stride;
+  int64_t b_stride;
+  int64_t sums_stride;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+};
+
+struct HalfKernels {
+  void (*multiply)(const HalfProduct&);
+  void (*widen)(const uint16_t* from, int64_t count, float* to);
+};
+
+struct KernelSet {
+  const Methods& (*methods)(WeightFormat format);
+  HalfKernels float16;
+  HalfKernels bfloat16;
+};
+
+// Only the sets of the target architecture are defined.
+namespace portable {
+extern const KernelSet kKernels;
+}
+namespace avx2 {
+extern const KernelSet kKernels;
+}
+namespace avx512vnni {
+extern const KernelSet kKernels;
+}
+namespace neondot {
+extern const KernelSet kKernels;
+}
+
+// The fastest that this processor runs, within a supported instruction set.
+const KernelSet& kernels_within(Isa isa);
+
+}  // namespace devmat::cpu::quantized

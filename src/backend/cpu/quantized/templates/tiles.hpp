@@ -1,0 +1,216 @@
+#pragma once
+
+#include "backend/cpu/quantized/templates/rounding.hpp"
+
+// The integer micro-kernels: a tile of rows times the 16 outputs of a panel.
+//
+// AVX2 has no byte product that int8 by int8 cannot overflow, and its int16 one is no faster than float32. So q8_0 uses
+// Winograd's inner product there, which trades half the multiplications for additions, exactly:
+//   w₀a₀ + w₁a₁ = (w₀ + a₁)(w₁ + a₀) − w₀w₁ − a₀a₁
+// The last two terms belong to one operand each, and are what the sums start from.
+namespace devmat::cpu::quantized {
+namespace {
+
+inline constexpr int kSteps = kGroup / 4;
+inline constexpr int64_t kDecodedBytes = 20 << 10;  // of L1, beside a tile's activations and sums
+inline constexpr int64_t kStreamAhead = 2048;       // bytes by which prefetches lead a panel that is read once
+
+// A group of a panel with nothing left to decode.
+template <class V, Scheme kScheme>
+struct DecodedGroup {
+  using Words = typename V::Words;
+  using Floats = typename V::Floats;
+
+  Words words[kScheme.winograd ? 2 * kSteps + 1 : kSteps][V::kVectors];  // Winograd's as in Rounded, then the starts
+  Floats factors[kScheme.runs + (kScheme.has_offset ? 1 : 0)][V::kVectors];
+
+  DEVMAT_INLINE Words weights(int step, int v) const { return words[step][v]; }
+  DEVMAT_INLINE Floats scale(int run, int v) const { return factors[run][v]; }
+  DEVMAT_INLINE Floats offset(int v) const { return factors[kScheme.runs][v]; }
+
+  template <class Stored>
+  DEVMAT_INLINE void decode(const Stored& stored) {
+    DEVMAT_UNROLL
+    for (int v = 0; v < V::kVectors; ++v) {
+      Words products = {};
+      DEVMAT_UNROLL
+      for (int step = 0; step < kSteps; ++step) {
+        const Words bytes = stored.weights(step, v);
+        if constexpr (kScheme.winograd) {
+          words[step][v] = Words(V::even_bytes(bytes));
+          words[kSteps + step][v] = Words(V::odd_bytes(bytes));
+          products += V::dot_shorts(words[step][v], words[kSteps + step][v]);
+        } else {
+          words[step][v] = bytes;
+        }
+      }
+      if constexpr (kScheme.winograd) words[2 * kSteps][v] = -products;
+      for (int run = 0; run < kScheme.runs; ++run) factors[run][v] = stored.scale(run, v);
+      if constexpr (kScheme.has_offset) factors[kScheme.runs][v] = stored.offset(v);
+    }
+  }
+};
+
+template <class V, Scheme kScheme, int kRows>
+class Tile {
+  using Words = typename V::Words;
+  using Floats = typename V::Floats;
+  using Rows = const Rounded<kScheme>*;
+  static constexpr int kVectors = V::kVectors;
+
+ public:
+  // sum(i, v) is the vector of floats to add to.
+  template <class Group, class Sum>
+  static DEVMAT_INLINE void add_group(const Group& group, Rows rows, const Sum& sum) {
+    DEVMAT_UNROLL
+    for (int run = 0; run < kScheme.runs; ++run) {
+      Words sums[kRows][kVectors];
+      if constexpr (kScheme.winograd) {
+        winograd_sums(group, rows, sums);
+      } else {
+        byte_sums(group, rows, run, sums);
+      }
+      Floats scales[kVectors];
+      for_vectors([&](int v) DEVMAT_LAMBDA { scales[v] = group.scale(run, v); });
+      for_rows([&](int i) DEVMAT_LAMBDA {
+        const Floats scale = rows[i].scale - Floats{};
+        for_vectors([&](int v) DEVMAT_LAMBDA {
+          const Floats exact = V::to_floats(kScheme.is_signed ? sums[i][v] : V::widen(sums[i][v]));
+          Floats total = V::multiply_add(exact, scales[v] * scale, sum(i, v));
+          if constexpr (kScheme.has_offset) total = V::multiply_add(group.offset(v), rows[i].sum - Floats{}, total);
+          sum(i, v) = total;
+        });
+      });
+    }
+  }
+
+ private:
+  template <class F>
+  static DEVMAT_INLINE void for_rows(const F& f) {
+    DEVMAT_UNROLL
+    for (int i = 0; i < kRows; ++i) f(i);
+  }
+  template <class F>
+  static DEVMAT_INLINE void for_vectors(const F& f) {
+    DEVMAT_UNROLL
+    for (int v = 0; v < kVectors; ++v) f(v);
+  }
+
+  template <class Group>
+  static DEVMAT_INLINE void byte_sums(const Group& group, Rows rows, int run, Words (&sums)[kRows][kVectors]) {
+    constexpr int kCount = kSteps / kScheme.runs;
+    DEVMAT_UNROLL
+    for (int step = 0; step < kCount; ++step) {
+      Words weights[kVectors];
+      for_vectors([&](int v) DEVMAT_LAMBDA { weights[v] = group.weights(run * kCount + step, v); });
+      for_rows([&](int i) DEVMAT_LAMBDA {
+        const Words a = rows[i].words[run * kCount + step] + Words{};
+        const Words start = kScheme.zero != 0 ? rows[i].starts[run] + Words{} : Words{};
+        for_vectors([&](int v) DEVMAT_LAMBDA {
+          const Words before = step == 0 ? start : sums[i][v];
+          sums[i][v] = kScheme.is_signed ? V::dot_signed(before, weights[v], a) : V::dot(before, weights[v], a);
+        });
+      });
+    }
+  }
+
+  template <class Group>
+  static DEVMAT_INLINE void winograd_sums(const Group& group, Rows rows, Words (&sums)[kRows][kVectors]) {
+    for_rows([&](int i) DEVMAT_LAMBDA {
+      for_vectors([&](int v) DEVMAT_LAMBDA { sums[i][v] = group.weights(2 * kSteps, v) + rows[i].starts[0]; });
+    });
+    DEVMAT_UNROLL
+    for (int step = 0; step < kSteps; ++step) {
+      Words even[kVectors];
+      Words odd[kVectors];
+      for_vectors([&](int v) DEVMAT_LAMBDA {
+        even[v] = group.weights(step, v);
+        odd[v] = group.weights(kSteps + step, v);
+      });
+      for_rows([&](int i) DEVMAT_LAMBDA {
+        const Words a_even = rows[i].words[step] + Words{};
+        const Words a_odd = rows[i].words[kSteps + step] + Words{};
+        for_vectors([&](int v) DEVMAT_LAMBDA { sums[i][v] = V::winograd(sums[i][v], even[v], a_odd, odd[v], a_even); });
+      });
+    }
+  }
+};
+
+DEVMAT_INLINE void prefetch_bytes(const char* first, int64_t bytes) {
+  for (int64_t at = 0; at < bytes; at += kCacheLine) __builtin_prefetch(first + at);
+}
+
+template <class V, WeightFormat kFormat, int kRows>
+void multiply_direct(const PanelProduct& p) {
+  constexpr Scheme kScheme = scheme_of<V>(kFormat, false);
+  using Stored = StoredGroup<V, kFormat>;
+  constexpr int64_t kPartBytes = Stored::kBlockBytes / Stored::kParts;
+  typename V::Floats sums[kRows][V::kVectors] = {};
+  const auto* rows = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
+  const auto* const end = rows + p.groups * kRows;
+  for (const char* block = p.weights; rows != end; block += Stored::kBlockBytes) {
+    DEVMAT_UNROLL
+    for (int part = 0; part < Stored::kParts; ++part, rows += kRows) {
+      DEVMAT_UNROLL
+      for (int64_t at = 0; at < kPartBytes; at += kCacheLine) {
+        __builtin_prefetch(block + kStreamAhead + part * kPartBytes + at);
+      }
+      keep_in_register(block);  // or what two parts share is kept, and spilled
+      Tile<V, kScheme, kRows>::add_group(
+          Stored{block, part}, rows, [&](int i, int v) DEVMAT_LAMBDA -> auto& { return sums[i][v]; });
+    }
+  }
+  for (int i = 0; i < kRows; ++i) {
+    auto* to = reinterpret_cast<typename V::Floats*>(p.sums + i * p.sums_stride);
+    DEVMAT_UNROLL
+    for (int v = 0; v < V::kVectors; ++v) to[v] += sums[i][v];
+  }
+}
+
+// A tile of `count` rows, up to kRows.
+template <class V, Scheme kScheme, int kRows = V::kTileRows>
+[[gnu::noinline]] void multiply_tile(const DecodedGroup<V, kScheme>* group, int64_t groups,
+                                     const Rounded<kScheme>* rows, int64_t count, float* sums, int64_t stride) {
+  if constexpr (kRows > 1) {
+    if (count < kRows) return multiply_tile<V, kScheme, kRows - 1>(group, groups, rows, count, sums, stride);
+  }
+  for (; groups > 0; --groups, ++group, rows += V::kTileRows) {
+    keep_in_register(sums);  // the integer sums fill the registers
+    Tile<V, kScheme, kRows>::add_group(
+        *group, rows, [&](int i, int v) DEVMAT_LAMBDA -> auto& {
+          return reinterpret_cast<typename V::Floats*>(sums + i * stride)[v];
+        });
+  }
+}
+
+template <class V, WeightFormat kFormat>
+constexpr int kMostDecodedGroups = kDecodedBytes / sizeof(DecodedGroup<V, scheme_of<V>(kFormat, true)>) /
+                                   StoredGroup<V, kFormat>::kParts* StoredGroup<V, kFormat>::kParts;
+
+template <class V, WeightFormat kFormat>
+void multiply_tiled(const PanelProduct& p) {
+  constexpr Scheme kScheme = scheme_of<V>(kFormat, true);
+  using Stored = StoredGroup<V, kFormat>;
+  alignas(kCacheLine) DecodedGroup<V, kScheme> decoded[kMostDecodedGroups<V, kFormat>];
+  const int64_t blocks = p.groups / Stored::kParts;
+  const int64_t tiles = (p.rows + V::kTileRows - 1) / V::kTileRows;
+  // The next weights arrive bit by bit: during the decoding, and before each tile.
+  const int64_t bytes = blocks * Stored::kBlockBytes;
+  const int64_t share = (bytes / (tiles + 1) / kCacheLine + 1) * kCacheLine;
+  for (int64_t block = 0; block < blocks; ++block) {
+    DEVMAT_UNROLL
+    for (int part = 0; part < Stored::kParts; ++part) {
+      decoded[block * Stored::kParts + part].decode(Stored{p.weights + block * Stored::kBlockBytes, part});
+    }
+  }
+  const auto* rows = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
+  prefetch_bytes(p.next_weights, share);
+  for (int64_t i = 0, fetched = share; i < p.rows;
+       i += V::kTileRows, rows += p.groups * V::kTileRows, fetched += share) {
+    prefetch_bytes(p.next_weights + fetched, least(share, bytes - fetched));
+    multiply_tile<V, kScheme>(decoded, p.groups, rows, p.rows - i, p.sums + i * p.sums_stride, p.sums_stride);
+  }
+}
+
+}  // namespace
+}  // namespace devmat::cpu::quantized
