@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "handles.hpp"
+#include "packed.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;
@@ -10,6 +10,7 @@ using namespace devmat::capi;
 static_assert(DEVMAT_FORMAT_NPY == static_cast<int32_t>(io::Format::kNpy));
 static_assert(DEVMAT_FORMAT_NPZ == static_cast<int32_t>(io::Format::kNpz));
 static_assert(DEVMAT_FORMAT_SAFETENSORS == static_cast<int32_t>(io::Format::kSafetensors));
+static_assert(DEVMAT_FORMAT_GGUF == static_cast<int32_t>(io::Format::kGguf));
 
 struct devmat_file final {
   explicit devmat_file(io::File file) noexcept : value(std::move(file)) {}
@@ -27,6 +28,21 @@ auto from_entry(const devmat_file* file, int32_t index, Read&& read) -> decltype
 
 bool has_metadata(const devmat_file* file, int32_t index) {
   return index >= 0 && index < devmat_file_metadata_count(file);
+}
+
+// Null where the format has only text.
+const io::TypedValue* typed_value(const devmat_file* file, int32_t index) {
+  return file != nullptr && index >= 0 && index < std::ssize(file->value.values()) ? &file->value.values()[index]
+                                                                                   : nullptr;
+}
+
+// Its data is null if the item is no string.
+std::string_view metadata_string(const devmat_file* file, int32_t index, int64_t item) {
+  const io::TypedValue* value = typed_value(file, index);
+  if (value == nullptr)
+    return has_metadata(file, index) && item == 0 ? file->value.metadata()[index].second : std::string_view();
+  if (item < 0 || item >= std::ssize(value->starts) - 1) return {};
+  return {&value->bytes[value->starts[item]], static_cast<size_t>(value->starts[item + 1] - value->starts[item] - 1)};
 }
 
 const io::Entry& find(const io::File& file, const char* name) {
@@ -89,6 +105,12 @@ int64_t devmat_file_tensor_bytes(const devmat_file* file, int32_t index) {
   return from_entry(file, index, [](const io::Entry& entry) { return entry.bytes; });
 }
 
+devmat_weight_format devmat_file_tensor_weight_format(const devmat_file* file, int32_t index) {
+  return from_entry(file, index, [](const io::Entry& entry) {
+    return static_cast<devmat_weight_format>(entry.blocks.value_or(WeightFormat{}));
+  });
+}
+
 const char* devmat_file_tensor_problem(const devmat_file* file, int32_t index) {
   return from_entry(file, index,
                     [](const io::Entry& entry) { return entry.problem ? entry.problem->text.c_str() : nullptr; });
@@ -106,6 +128,35 @@ const char* devmat_file_metadata_value(const devmat_file* file, int32_t index) {
   return has_metadata(file, index) ? file->value.metadata()[index].second.c_str() : nullptr;
 }
 
+int64_t devmat_file_metadata_length(const devmat_file* file, int32_t index) {
+  const io::TypedValue* value = typed_value(file, index);
+  if (value != nullptr && value->is_array) return value->length;
+  return has_metadata(file, index) ? -1 : 0;
+}
+
+devmat_dtype devmat_file_metadata_dtype(const devmat_file* file, int32_t index) {
+  const io::TypedValue* value = typed_value(file, index);
+  return value != nullptr ? static_cast<devmat_dtype>(value->dtype.value_or(DType{})) : 0;
+}
+
+const void* devmat_file_metadata_numbers(const devmat_file* file, int32_t index) {
+  const io::TypedValue* value = typed_value(file, index);
+  return value != nullptr && value->dtype ? value->bytes.data() : nullptr;
+}
+
+const char* devmat_file_metadata_string(const devmat_file* file, int32_t index, int64_t item) {
+  return metadata_string(file, index, item).data();
+}
+
+int64_t devmat_file_metadata_string_bytes(const devmat_file* file, int32_t index, int64_t item) {
+  return std::ssize(metadata_string(file, index, item));
+}
+
+int32_t devmat_file_metadata_array(const devmat_file* file, int32_t index, int64_t item) {
+  const io::TypedValue* value = typed_value(file, index);
+  return value != nullptr && item >= 0 && item < std::ssize(value->arrays) ? value->arrays[item] : 0;
+}
+
 devmat_status devmat_file_find(const devmat_file* file, const char* name, int32_t* out) {
   return produce(out, [&] {
     const io::File& open = get(file, "file");
@@ -118,6 +169,14 @@ devmat_status devmat_file_load(const devmat_file* file, const char* name, devmat
   return produce(out, [&] {
     const io::File& open = get(file, "file");
     return open.load(find(open, name), get_device(device), get_optional(stream));
+  });
+}
+
+devmat_status devmat_file_load_packed(const devmat_file* file, const char* name, devmat_device device,
+                                      devmat_stream* stream, devmat_packed** out) {
+  return produce(out, [&] {
+    const io::File& open = get(file, "file");
+    return open.load_packed(find(open, name), get_device(device), get_optional(stream));
   });
 }
 

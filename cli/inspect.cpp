@@ -14,7 +14,24 @@ struct InspectArguments {
 };
 
 std::string format_name(Format format) {
-  return format == Format::npy ? "npy" : format == Format::npz ? "npz" : "safetensors";
+  return format == Format::npy    ? "npy"
+         : format == Format::npz  ? "npz"
+         : format == Format::gguf ? "gguf"
+                                  : "safetensors";
+}
+
+Json value_json(const MetadataValue& value) {  // NOLINT(misc-no-recursion): the reader bounds the depth
+  const auto item = [&](int64_t i) -> Json {   // NOLINT(misc-no-recursion)
+    const std::optional<DType> dtype = value.dtype();
+    if (!dtype) return value.has_strings() ? Json(value.string(i)) : value_json(value.array(i));
+    if (dtype == DType::boolean) return Json::boolean(value.number<bool>(i));
+    if (dtype == DType::float32 || dtype == DType::float64) return value.number<double>(i);
+    return dtype == DType::uint64 ? Json(value.number<uint64_t>(i)) : Json(value.number<int64_t>(i));
+  };
+  if (!value.is_array()) return item(0);
+  Json items = Json::array();
+  for (int64_t i = 0; i < value.size(); ++i) items.push(item(i));
+  return items;
 }
 
 Json entry_json(const FileEntry& entry) {
@@ -34,7 +51,7 @@ void list_as_json(const File& file) {
   Json tensors = Json::array();
   for (const FileEntry& entry : file.entries()) tensors.push(entry_json(entry));
   Json metadata = Json::object();
-  for (const auto& [key, value] : file.metadata()) metadata.set(key, value);
+  for (const auto& [key, value] : file.typed_metadata()) metadata.set(key, value_json(value));
   Json report = Json::object();
   report.set("format", format_name(file.format()));
   report.set("tensors", std::move(tensors));
@@ -66,7 +83,7 @@ Command inspect_command() {
   const auto given = std::make_shared<InspectArguments>();
   return {"inspect",
           "List the tensors and metadata of a file, without reading its data",
-          {{"FILE", "A .npy, .npz or .safetensors file", &given->path},
+          {{"FILE", "A .npy, .npz, .safetensors or .gguf file, or a sharded model's index", &given->path},
            {"--json", "Write JSON instead of a table", &given->json}},
           [given] {
             (given->json ? list_as_json : list_as_tables)(File(given->path));

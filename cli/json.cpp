@@ -11,9 +11,16 @@ struct Json::Value {  // NOLINT(bugprone-exception-escape): the library's destru
 Json::Json() : value_(std::make_unique<Value>()) {}
 Json::Json(const std::string& text) : Json() { value_->json = text; }
 Json::Json(int64_t number) : Json() { value_->json = number; }
+Json::Json(uint64_t number) : Json() { value_->json = number; }
 Json::Json(double number) : Json() { value_->json = number; }
 Json::Json(Json&& other) noexcept = default;
 Json::~Json() = default;
+
+Json Json::boolean(bool value) {
+  Json result;
+  result.value_->json = value;
+  return result;
+}
 
 Json Json::array() {
   Json result;

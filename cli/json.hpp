@@ -12,7 +12,9 @@ class Json {
   Json();  // null
   Json(const std::string& text);
   Json(int64_t number);
+  Json(uint64_t number);
   Json(double number);
+  static Json boolean(bool value);
   static Json array();
   static Json object();
   Json(Json&& other) noexcept;

@@ -17,6 +17,9 @@ endif()
 add_executable(example_multiply_cpp multiply.cpp)
 target_link_libraries(example_multiply_cpp PRIVATE devmat::devmat devmat_warnings)
 
+add_executable(example_generate generate.cpp)
+target_link_libraries(example_generate PRIVATE devmat::devmat devmat_warnings)
+
 devmat_glob(projects */CMakeLists.txt)
 foreach(project ${projects})
   get_filename_component(folder "${project}" DIRECTORY)

@@ -24,7 +24,7 @@ files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 "$DEVMAT_PYTHON" -m ruff check --quiet .
 "$DEVMAT_PYTHON" -m mypy
 # These folders have scripts of the same name, so each needs a run of its own.
-for folder in bench/{experiments,gemm,load,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
+for folder in bench/{experiments,gemm,load,models,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
 
 echo "gofmt, rustfmt, clippy"
 gofmt -d bindings/go | (! grep .)

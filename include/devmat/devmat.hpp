@@ -12,6 +12,7 @@
 #include "devmat/cpp/group.hpp"
 #include "devmat/cpp/linear.hpp"
 #include "devmat/cpp/matmul.hpp"
+#include "devmat/cpp/metadata.hpp"
 #include "devmat/cpp/model.hpp"
 #include "devmat/cpp/packed.hpp"
 #include "devmat/cpp/print.hpp"

@@ -11,7 +11,7 @@ static_assert(std::endian::native == std::endian::little,
               "the formats are read and written as the host stores numbers");
 
 int64_t measure(Entry& entry) {
-  int64_t bytes = item_size(*entry.dtype);
+  int64_t bytes = item_size(entry.dtype.value_or(DType::kFloat32));
   for (const int64_t size : entry.shape) {
     if (size > 0 && __builtin_mul_overflow(bytes, size, &bytes)) {
       fail(Status::kFormat, "the header is damaged: a shape with a size of {} overflows 63 bits", size);

@@ -1,10 +1,12 @@
 #include "io/elements.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "io/reader.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/packed.hpp"
 #include "ops/views.hpp"
 #include "os/host_memory.hpp"
 #include "runtime/parallel.hpp"
@@ -30,8 +32,8 @@ void read_piece(Reader& reader, const Entry& entry, std::byte* data, int64_t byt
 }
 
 // Reading a cached file costs page faults and copying, and inflating costs more: all three gain from threads.
-void read_to_host(const Source& source, std::span<const Entry* const> entries, const std::vector<Tensor>& tensors,
-                  int64_t total_bytes) {
+void read_to_host(std::span<const Source> sources, std::span<const Entry* const> entries,
+                  const std::vector<Tensor>& tensors, int64_t total_bytes) {
   struct Task {
     const Entry* entry;
     std::byte* data;
@@ -50,7 +52,7 @@ void read_to_host(const Source& source, std::span<const Entry* const> entries, c
   }
   runtime::parallel_for(std::ssize(tasks), total_bytes / kTaskBytes, [&](int64_t i) {
     const Task& task = tasks[i];
-    Reader reader(source, task.entry->extent);
+    Reader reader(sources[task.entry->source], task.entry->extent);
     reader.skip(task.entry->start + task.first);
     // Not for a deflated member, which has yet to show that it is as large as it claims.
     if (!task.entry->extent.deflated) os::prefault_host(task.data, task.bytes);
@@ -65,6 +67,23 @@ void read_to_gpu(const Source& source, const Entry& entry, const Tensor& tensor,
   runtime::upload(tensor, stream,
                   [&](const Tensor& chunk, int64_t) { read_piece(reader, entry, chunk.data(), chunk.bytes()); });
   reader.finish();
+}
+
+void read_into(std::span<const Source> sources, std::span<const Entry* const> entries,
+               const std::vector<Tensor>& tensors, Stream& stream) {
+  int64_t total_bytes = 0;
+  std::set<const Source*> used;
+  for (const Entry* entry : entries) {
+    total_bytes += entry->bytes;
+    used.insert(&sources[entry->source]);
+  }
+  if (stream.device().is_cpu()) {
+    read_to_host(sources, entries, tensors, total_bytes);
+  } else {
+    for (size_t i = 0; i < entries.size(); ++i)
+      read_to_gpu(sources[entries[i]->source], *entries[i], tensors[i], stream);
+  }
+  for (const Source* source : used) source->require_unchanged();
 }
 
 Tensor with_axes_reversed(Tensor tensor) {
@@ -89,26 +108,27 @@ void write_pieces(const Tensor& tensor, const Tensor& scratch, Stream* stream,
 
 }  // namespace
 
-std::vector<Tensor> read_elements(const Source& source, std::span<const Entry* const> entries, Stream& stream) {
+std::vector<Tensor> read_elements(std::span<const Source> sources, std::span<const Entry* const> entries,
+                                  Stream& stream) {
   std::vector<Tensor> tensors;
   tensors.reserve(entries.size());
-  int64_t total_bytes = 0;
   for (const Entry* entry : entries) {
     Shape shape;
     for (const int64_t size : entry->shape) shape.insert(entry->column_major ? 0 : shape.size(), size);
     tensors.push_back(ops::empty(shape, *entry->dtype, stream));
-    total_bytes += entry->bytes;
   }
-  if (stream.device().is_cpu()) {
-    read_to_host(source, entries, tensors, total_bytes);
-  } else {
-    for (size_t i = 0; i < entries.size(); ++i) read_to_gpu(source, *entries[i], tensors[i], stream);
-  }
-  source.require_unchanged();
+  read_into(sources, entries, tensors, stream);
   for (size_t i = 0; i < entries.size(); ++i) {
     if (entries[i]->column_major) tensors[i] = with_axes_reversed(tensors[i]);
   }
   return tensors;
+}
+
+Packed read_blocks(std::span<const Source> sources, const Entry& entry, Stream& stream) {
+  const Shape shape = Dims::from(entry.shape.data(), static_cast<int32_t>(entry.shape.size()), "shape");
+  const Tensor blocks = ops::empty_blocks(shape, *entry.blocks, stream);
+  read_into(sources, std::array{&entry}, {blocks}, stream);
+  return ops::adopt_blocks(blocks, shape, *entry.blocks, stream);
 }
 
 void write_elements(const Tensor& tensor, Stream* stream, const std::function<void(const void*, int64_t)>& write) {

@@ -4,12 +4,15 @@
 
 #include "io/elements.hpp"
 #include "io/file_errors.hpp"
+#include "io/gguf/gguf.hpp"
 #include "io/identify.hpp"
 #include "io/names.hpp"
 #include "io/npy/npy.hpp"
 #include "io/npy/npz.hpp"
 #include "io/reader.hpp"
 #include "io/safetensors/safetensors.hpp"
+#include "io/safetensors/shards.hpp"
+#include "ops/packed.hpp"
 #include "runtime/streams.hpp"
 
 namespace devmat::io {
@@ -30,11 +33,18 @@ Contents read_npy(const Source& source) {
   return contents;
 }
 
-Contents read_contents(const Source& source) {
-  const Format format = identify(source);
-  Contents contents = format == Format::kNpy   ? read_npy(source)
-                      : format == Format::kNpz ? read_npz(source)
-                                               : read_safetensors(source);
+Contents read_as(Format format, const Source& source) {
+  switch (format) {
+    case Format::kNpy: return read_npy(source);
+    case Format::kNpz: return read_npz(source);
+    case Format::kGguf: return read_gguf(source);
+    default: return read_safetensors(source);
+  }
+}
+
+Contents read_contents(const std::optional<std::string>& path, std::vector<Source>& sources) {
+  const std::optional<Format> format = identify(sources[0]);
+  Contents contents = format ? read_as(*format, sources[0]) : read_shards(path, sources);
   std::vector<std::string_view> names;
   names.reserve(contents.entries.size());
   for (const Entry& entry : contents.entries) names.push_back(entry.name);
@@ -73,14 +83,13 @@ auto first_from(const std::vector<const Entry*>& by_name, std::string_view name)
 
 }  // namespace
 
-File::File(const std::string& path) : File(quote(path), about_file(quote(path), [&] { return Source(path); })) {}
+File::File(const std::string& path) : File(quote(path), path, about_file(quote(path), [&] { return Source(path); })) {}
 
-File::File(std::span<const std::byte> memory) : File("the file in memory", Source(memory)) {}
+File::File(std::span<const std::byte> memory) : File("the file in memory", std::nullopt, Source(memory)) {}
 
-File::File(std::string label, Source source)
-    : label_(std::move(label)),
-      source_(std::move(source)),
-      contents_(about_file(label_, [&] { return read_contents(source_); })) {
+File::File(std::string label, const std::optional<std::string>& path, Source source) : label_(std::move(label)) {
+  sources_.push_back(std::move(source));
+  contents_ = about_file(label_, [&] { return read_contents(path, sources_); });
   for (const Entry& entry : entries()) by_name_.push_back(&entry);
   std::sort(by_name_.begin(), by_name_.end(), [](const Entry* a, const Entry* b) { return a->name < b->name; });
 }
@@ -114,19 +123,35 @@ const Entry& File::find(std::optional<std::string_view> name) const {
        some_names(*name));
 }
 
+std::string File::label_of(const Entry& entry) const {
+  return format() == Format::kNpy ? label_ : devmat::format("{} in {}", quote(entry.name), label_);
+}
+
+void File::require_sound(const Entry& entry) const {
+  if (!entry.problem) return;
+  fail(entry.problem->damage ? Status::kFormat : Status::kUnsupported, "{}: {}", label_of(entry), entry.problem->text);
+}
+
+Packed File::load_packed(const Entry& entry, Device device, Stream* stream) const {
+  require_sound(entry);
+  if (!entry.blocks) return ops::pack(load(entry, device, stream), stream);
+  Stream& on = runtime::stream_for(device, stream);
+  on.refuse_if_recording("loading a file");
+  return about_file(label_of(entry), [&] { return read_blocks(sources_, entry, on); });
+}
+
 std::vector<Tensor> File::load(std::span<const Entry* const> entries, Device device, Stream* stream) const {
-  const auto label_of = [&](const Entry& entry) {
-    return format() == Format::kNpy ? label_ : devmat::format("{} in {}", quote(entry.name), label_);
-  };
   for (const Entry* entry : entries) {
-    if (!entry->problem) continue;
-    fail(entry->problem->damage ? Status::kFormat : Status::kUnsupported, "{}: {}", label_of(*entry),
-         entry->problem->text);
+    require_sound(*entry);
+    if (entry->blocks) {
+      fail(Status::kDType, "{} is quantised, as {}, so it is no tensor; load it with devmat_file_load_packed()",
+           label_of(*entry), *entry->blocks);
+    }
   }
   Stream& on = runtime::stream_for(device, stream);
   on.refuse_if_recording("loading a file");
   return about_file(entries.size() == 1 ? label_of(*entries[0]) : label_,
-                    [&] { return read_elements(source_, entries, on); });
+                    [&] { return read_elements(sources_, entries, on); });
 }
 
 Tensor File::load(const Entry& entry, Device device, Stream* stream) const {
@@ -148,7 +173,7 @@ std::vector<Tensor> File::load_all(Device device, Stream* stream) const {
     if (error.status() != Status::kFormat) throw;
     // Damaged data shows only when it is read, and reading many tensors at once does not tell whose it was.
     for (const Entry* entry : all) {
-      if (const auto problem = damage_in(source_, *entry)) unreadable.emplace_back(entry, *problem);
+      if (const auto problem = damage_in(sources_[entry->source], *entry)) unreadable.emplace_back(entry, *problem);
     }
     if (unreadable.empty()) throw;
   }

@@ -11,7 +11,8 @@ void rethrow_about(const std::string& label) {
   try {
     throw;
   } catch (const Error& error) {
-    if (error.status() != Status::kFormat && error.status() != Status::kIo) throw;
+    if (error.status() != Status::kFormat && error.status() != Status::kIo && error.status() != Status::kNotFound)
+      throw;
     fail(error.status(), "{}: {}", label, error.what());
   } catch (const std::system_error& error) {
     const int code = error.code().value();

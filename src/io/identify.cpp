@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/bytes.hpp"
+#include "io/gguf/gguf.hpp"
 #include "io/npy/npy.hpp"
 #include "io/zip/zip.hpp"
 
@@ -16,10 +17,17 @@ struct Stranger {
   const char* description;
 };
 
+constexpr const char* kOldGgml = "a ggml model from before GGUF; download or convert it again, as .gguf";
+constexpr const char* kUtf16 = "text in UTF-16; if it is a sharded model's index, save it as UTF-8";
+
 constexpr Stranger kStrangers[] = {
     {"version https://git-lfs", "a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
     {"/annex/objects/", "a git-annex pointer, not the file itself; fetch that with `git annex get`"},
-    {"GGUF", "a GGUF model; use the model's .safetensors instead"},
+    {"lmgg", kOldGgml},
+    {"fmgg", kOldGgml},
+    {"tjgg", kOldGgml},
+    {"\xFF\xFE", kUtf16},
+    {"\xFE\xFF", kUtf16},
     {"\x89HDF", "an HDF5 file; read it with h5py, and save its arrays with numpy.savez()"},
     {"MATLAB ", "a MATLAB file; read it with scipy.io.loadmat(), and save its arrays with numpy.savez()"},
     {"\x1F\x8B", "compressed with gzip; unpack it with `gunzip`"},
@@ -32,6 +40,10 @@ std::string_view without_leading_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
 }
 
+std::string_view first_words(std::string_view text) {
+  return without_leading_blanks(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+}
+
 bool is_text(std::string_view start) {
   return std::all_of(start.begin(), start.end(), [](char c) {
     return static_cast<unsigned char>(c) >= 0x20 || kBlanks.find(c) != std::string_view::npos;
@@ -39,13 +51,9 @@ bool is_text(std::string_view start) {
 }
 
 std::string describe_text(std::string_view start) {
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
-  start = without_leading_blanks(start);
+  start = first_words(start);
   if (start.starts_with('<')) {
     return "an HTML or XML page, perhaps a login or error page; download the file again, from its raw link";
-  }
-  if (start.find("\"weight_map\"") != std::string_view::npos) {
-    return "the index of a sharded model; open one of the .safetensors files that it names";
   }
   return format("text that starts {}; if it is a table, convert it with numpy.loadtxt() and numpy.save()",
                 quote(start.substr(0, 60)));
@@ -63,7 +71,8 @@ std::string describe(std::string_view start) {
   if (start.find_first_not_of('\0') == std::string_view::npos) {
     return "zeros at its start, perhaps from an unfinished download; download or save it again";
   }
-  return format("not .npy, .npz or .safetensors: it starts {}; convert it to one of them", quote(start.substr(0, 16)));
+  return format("not .npy, .npz, .safetensors or .gguf: it starts {}; convert it to one of them",
+                quote(start.substr(0, 16)));
 }
 
 }  // namespace
@@ -74,12 +83,14 @@ void refuse_pickle() {
        "safetensors.torch.save_file(torch.load(path, weights_only=True), \"model.safetensors\")");
 }
 
-Format identify(const Source& source) {
+std::optional<Format> identify(const Source& source) {
   const std::string bytes = source.read(0, std::min<int64_t>(source.size(), 512));
   const std::string_view start = bytes;
   // This format has no magic number, and its first field, a length, can look like anyone else's.
   const bool has_json = start.size() > 8 && without_leading_blanks(start.substr(8)).starts_with('{');
   if (has_json && Fields(start, "the file").number(8) <= kMostIndexBytes) return Format::kSafetensors;
+  if (is_text(start) && first_words(start).starts_with('{')) return std::nullopt;
+  if (start.starts_with(kGgufMagic)) return Format::kGguf;
   if (start.starts_with(kNpyMagic)) return Format::kNpy;
   if (start.starts_with(zip::kLocalMagic) || start.starts_with(zip::kEndMagic)) return Format::kNpz;
   if (start.size() > 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5) refuse_pickle();

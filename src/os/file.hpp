@@ -8,6 +8,12 @@
 // Failures here are std::system_error, with a message that says which step failed.
 namespace devmat::os {
 
+#ifdef _WIN32
+inline constexpr const char* kPathSeparators = "/\\:";
+#else
+inline constexpr const char* kPathSeparators = "/";
+#endif
+
 // An open file descriptor, or none.
 class Descriptor {
  public:

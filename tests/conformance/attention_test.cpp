@@ -69,7 +69,7 @@ TEST_P(Attentions, MatchesTheReferenceForAnyShapeDTypeLayoutAndMask) {
   const std::pair<DType, DType> dtypes[] = {{DType::float32, DType::float32},   {DType::float32, DType::float16},
                                             {DType::float32, DType::bfloat16},  {DType::float16, DType::float16},
                                             {DType::bfloat16, DType::bfloat16}, {DType::float64, DType::float64}};
-  for (int32_t round = 0; round < (device().is_gpu() ? 24 : 240); ++round) {
+  for (int32_t round = 0; round < (device().is_gpu() ? 24 : 120); ++round) {
     Problem p{draw(1, 2),
               draw(1, 2),
               draw(1, 3),

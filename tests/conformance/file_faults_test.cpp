@@ -38,9 +38,9 @@ TEST(ForeignFile, IsNamedForWhatItIs) {
   EXPECT_REFUSED("\x80\x02\x8a\x0al\xfc\x9c", "pickle", "weights_only=True");
   EXPECT_REFUSED(zip_bytes({{"model/data.pkl", "\x80\x02"}, {"model/data/0", "1234"}}), "pickle", "PyTorch");
   EXPECT_REFUSED(zip_bytes({{"readme.txt", "hello"}}), "zip archive with no .npy", "readme.txt");
-  EXPECT_REFUSED("GGUF\3\0\0\0"s, "GGUF");
+  EXPECT_REFUSED("tjgg\3\0\0\0"s, "before GGUF");
   EXPECT_REFUSED("\x1F\x8B\x08", "gunzip");
-  EXPECT_REFUSED(R"({"metadata": {}, "weight_map": {}})", "sharded");
+  EXPECT_REFUSED(R"({"model_type": "llama"})", "weight_map");
   EXPECT_REFUSED("1.0,2.0\n{3.0,4.0\n", "text", "loadtxt");
   EXPECT_REFUSED(std::string(600, '\0'), "unfinished download");
   EXPECT_REFUSED("\xC2" + npy_of("'<f4'", "(0,)"), "binary mode");

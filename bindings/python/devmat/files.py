@@ -1,4 +1,4 @@
-"""Tensor files: .npy, .npz and .safetensors. Reading goes by a file's content, not by its name."""
+"""Tensor files: .npy, .npz, .safetensors (whole or sharded) and GGUF. Reading goes by a file's content, not its name."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from devmat import _convert, _core
-from devmat._core import DType, Tensor
+from devmat._core import DType, Packed
 from devmat.errors import FormatError, InvalidArgumentError, StateError
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from devmat.typing import DeviceLike, Operand, Path
 
-_FORMATS = (None, "npy", "npz", "safetensors")  # by the C interface's codes
+_FORMATS = (None, "npy", "npz", "safetensors", "gguf")  # by the C interface's codes
 
 
 def encoded_path(path: Path) -> bytes:
@@ -27,16 +27,26 @@ def encoded_path(path: Path) -> bytes:
 
 
 class TensorInfo:
-    """What a file says about one tensor. If it cannot be loaded, `problem` says why, and `dtype` may be None."""
+    """What a file says about one tensor. If it cannot be loaded, `problem` says why, and `dtype` may be None.
+
+    A quantised one has a `weight_format`, such as "q4_k", in place of a dtype, and loads as a Packed.
+    """
 
     def __init__(
-        self, dtype: DType | None, stored_dtype: str, shape: tuple[int, ...], nbytes: int, problem: str | None
+        self,
+        dtype: DType | None,
+        stored_dtype: str,
+        shape: tuple[int, ...],
+        nbytes: int,
+        problem: str | None,
+        weight_format: str | None = None,
     ) -> None:
         self.dtype = dtype
         self.stored_dtype = stored_dtype
         self.shape = shape
         self.nbytes = nbytes
         self.problem = problem
+        self.weight_format = weight_format
 
     def __repr__(self) -> str:
         return f"TensorInfo(dtype={self.dtype or self.stored_dtype}, shape={self.shape})"
@@ -45,7 +55,7 @@ class TensorInfo:
 class File(Mapping[str, TensorInfo]):
     """An open tensor file, from its path or its bytes: a mapping from names to TensorInfo. Opening reads no data.
 
-    The tensor in a .npy file has the name "".
+    The tensor in a .npy file has the name "". The `metadata` of a GGUF file holds numbers and lists as well as text.
     """
 
     def __init__(self, source: Path | bytes | bytearray | memoryview) -> None:
@@ -75,13 +85,20 @@ class File(Mapping[str, TensorInfo]):
         """Close the file. Tensors that were loaded do not depend on it."""
         self._file = None
 
-    def load(self, name: str | None = None, device: DeviceLike | None = None) -> Tensor:
-        """The tensor with that name, or the only one, read straight onto the device."""
-        return self._open().load(name, device)
+    def load(self, name: str | None = None, device: DeviceLike | None = None) -> Any:
+        """The Tensor with that name, or the only one, read straight onto the device; a Packed if it is quantised."""
+        info = next(iter(self.values()), None) if name is None else self.get(name)
+        return self.load_packed(name, device) if info and info.weight_format else self._open().load(name, device)
 
-    def load_all(self, device: DeviceLike | None = None, *, skip_unreadable: bool = False) -> dict[str, Tensor]:
+    def load_packed(self, name: str | None = None, device: DeviceLike | None = None) -> Packed:
+        """The same as a weight for linear(), whether it is quantised or a matrix of floats."""
+        return self._open().load_packed(name, device)
+
+    def load_all(self, device: DeviceLike | None = None, *, skip_unreadable: bool = False) -> dict[str, Any]:
         """Every tensor. Any that is damaged or beyond devmat is an error, unless you ask to skip it."""
         if not skip_unreadable:
+            if any(info.weight_format for info in self.values()) and not any(info.problem for info in self.values()):
+                return {name: self.load(name, device) for name in self}
             return dict(zip(self._tensors, self._open().load_all(device), strict=True))
         tensors = {}
         for name, info in self.items():
@@ -103,7 +120,9 @@ def load(
     name: str | None = None,
     skip_unreadable: bool = False,
 ) -> Any:
-    """The Tensor in a .npy file, or a dict of those in a .npz or .safetensors file, or the one with that name.
+    """The Tensor in a .npy file, or a dict of those in another kind of file, or the one with that name.
+
+    A sharded model opens by its index. A GGUF file's quantised weights come as Packed.
 
     A tensor that is damaged or beyond devmat is an error. With `skip_unreadable`, it is left out of the dict instead.
     """

@@ -4,12 +4,14 @@
 #include <nanobind/stl/vector.h>
 
 #include "module.hpp"
+#include "packed.hpp"
 
 namespace devmat::python {
 namespace {
 
-DEVMAT_ANNOTATION(Entries, "list[tuple[str, devmat._core.DType | None, str, tuple[int, ...], int, str | None]]");
-DEVMAT_ANNOTATION(Metadata, "dict[str, str]");
+DEVMAT_ANNOTATION(Entries,
+                  "list[tuple[str, devmat._core.DType | None, str, tuple[int, ...], int, str | None, str | None]]");
+DEVMAT_ANNOTATION(Metadata, "dict[str, typing.Any]");
 
 using FileOwner = Owner<devmat_file, devmat_file_release>;
 
@@ -34,20 +36,45 @@ Entries entries(const File& self) {
   nb::list list;
   for (int32_t i = 0; i < devmat_file_tensor_count(file); ++i) {
     const devmat_dtype dtype = devmat_file_tensor_dtype(file, i);
+    const devmat_weight_format blocks = devmat_file_tensor_weight_format(file, i);
     list.append(nb::make_tuple(devmat_file_tensor_name(file, i),
                                dtype != 0 ? nb::object(dtype_object(dtype)) : nb::none(),
                                devmat_file_tensor_stored_dtype(file, i),
                                int_tuple(devmat_file_tensor_shape(file, i), devmat_file_tensor_ndim(file, i)),
-                               devmat_file_tensor_bytes(file, i), devmat_file_tensor_problem(file, i)));
+                               devmat_file_tensor_bytes(file, i), devmat_file_tensor_problem(file, i),
+                               blocks != 0 ? devmat_weight_format_name(blocks) : nullptr));
   }
   return nb::object(list);
+}
+
+// A list of the value's items, even if it is not an array.
+nb::list items_of(const devmat_file* file, int32_t index) {  // NOLINT(misc-no-recursion): the reader bounds the depth
+  const int64_t length = std::abs(devmat_file_metadata_length(file, index));
+  const devmat_dtype dtype = devmat_file_metadata_dtype(file, index);
+  if (dtype != 0 && length > 0) {
+    const Tensor numbers = Tensor::from(devmat_tensor_from_host, devmat_file_metadata_numbers(file, index),
+                                        length * devmat_dtype_size(dtype), &length, 1, dtype, kCpu, nullptr);
+    return nb::borrow<nb::list>(numbers.attr("tolist")());
+  }
+  nb::list items;
+  for (int64_t i = 0; i < length; ++i) {
+    if (const char* text = devmat_file_metadata_string(file, index, i)) {
+      items.append(
+          owned(PyUnicode_DecodeUTF8(text, devmat_file_metadata_string_bytes(file, index, i), "surrogateescape")));
+    } else {
+      items.append(items_of(file, devmat_file_metadata_array(file, index, i)));
+    }
+  }
+  return items;
 }
 
 Metadata metadata(const File& self) {
   const devmat_file* file = self.handle.get();
   nb::dict pairs;
   for (int32_t i = 0; i < devmat_file_metadata_count(file); ++i) {
-    pairs[devmat_file_metadata_key(file, i)] = devmat_file_metadata_value(file, i);
+    const nb::list items = items_of(file, i);
+    pairs[devmat_file_metadata_key(file, i)] =
+        devmat_file_metadata_length(file, i) < 0 ? nb::object(items[0]) : nb::object(items);
   }
   return nb::object(pairs);
 }
@@ -55,6 +82,13 @@ Metadata metadata(const File& self) {
 Tensor load_one(const File& self, const std::optional<nb::str>& name, const DeviceLike& device) {
   const devmat_device on = device_of(device);
   return Call(current_stream(on)).make(devmat_file_load, self.handle.get(), name ? c_string(*name) : nullptr, on);
+}
+
+Packed load_packed(const File& self, const std::optional<nb::str>& name, const DeviceLike& device) {
+  const devmat_device on = device_of(device);
+  return Packed(
+      Call(current_stream(on))
+          .get<devmat_packed*>(devmat_file_load_packed, self.handle.get(), name ? c_string(*name) : nullptr, on));
 }
 
 std::vector<Tensor> load_all(const File& self, const DeviceLike& device) {
@@ -92,6 +126,7 @@ void bind_files(nb::module_& m) {
       .def("entries", entries)
       .def("metadata", metadata)
       .def("load", load_one, "name"_a.none(), "device"_a.none())
+      .def("load_packed", load_packed, "name"_a.none(), "device"_a.none())
       .def("load_all", load_all, "device"_a.none());
   m.def(
       "save",

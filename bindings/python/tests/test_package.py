@@ -90,6 +90,7 @@ def test_the_extension_covers_the_c_interface() -> None:
     shorthands = {
         "load",
         "file_find",
+        "file_metadata_value",
         "group_device",
         "group_device_count",
         "model_layer",

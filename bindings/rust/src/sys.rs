@@ -10,12 +10,12 @@ pub type devmat_dtype = i32;
 pub type devmat_access = i32;
 pub type devmat_unary_op = i32;
 pub type devmat_binary_op = i32;
-pub type devmat_format = i32;
 pub type devmat_activation = i32;
+pub type devmat_weight_format = i32;
+pub type devmat_format = i32;
 pub type devmat_layer_kind = i32;
 pub type devmat_initializer = i32;
 pub type devmat_parameter_part = i32;
-pub type devmat_weight_format = i32;
 pub type devmat_reduce_op = i32;
 pub type devmat_loss_kind = i32;
 pub type devmat_optimizer_kind = i32;
@@ -84,15 +84,27 @@ pub const DEVMAT_BINARY_LESS: devmat_binary_op = 10;
 pub const DEVMAT_BINARY_LESS_EQUAL: devmat_binary_op = 11;
 pub const DEVMAT_BINARY_GREATER: devmat_binary_op = 12;
 pub const DEVMAT_BINARY_GREATER_EQUAL: devmat_binary_op = 13;
-pub const DEVMAT_FORMAT_NPY: devmat_format = 1;
-pub const DEVMAT_FORMAT_NPZ: devmat_format = 2;
-pub const DEVMAT_FORMAT_SAFETENSORS: devmat_format = 3;
-pub const DEVMAT_GROUP_NO_NCCL: u32 = 1;
 pub const DEVMAT_ACTIVATION_NONE: devmat_activation = 0;
 pub const DEVMAT_ACTIVATION_RELU: devmat_activation = 1;
 pub const DEVMAT_ACTIVATION_GELU: devmat_activation = 2;
 pub const DEVMAT_ACTIVATION_GELU_TANH: devmat_activation = 3;
 pub const DEVMAT_ACTIVATION_SILU: devmat_activation = 4;
+pub const DEVMAT_WEIGHT_FORMAT_FLOAT32: devmat_weight_format = 1;
+pub const DEVMAT_WEIGHT_FORMAT_FLOAT64: devmat_weight_format = 2;
+pub const DEVMAT_WEIGHT_FORMAT_FLOAT16: devmat_weight_format = 3;
+pub const DEVMAT_WEIGHT_FORMAT_BFLOAT16: devmat_weight_format = 4;
+pub const DEVMAT_WEIGHT_FORMAT_Q4_0: devmat_weight_format = 102;
+pub const DEVMAT_WEIGHT_FORMAT_Q5_0: devmat_weight_format = 106;
+pub const DEVMAT_WEIGHT_FORMAT_Q5_1: devmat_weight_format = 107;
+pub const DEVMAT_WEIGHT_FORMAT_Q8_0: devmat_weight_format = 108;
+pub const DEVMAT_WEIGHT_FORMAT_Q4_K: devmat_weight_format = 112;
+pub const DEVMAT_WEIGHT_FORMAT_Q5_K: devmat_weight_format = 113;
+pub const DEVMAT_WEIGHT_FORMAT_Q6_K: devmat_weight_format = 114;
+pub const DEVMAT_FORMAT_NPY: devmat_format = 1;
+pub const DEVMAT_FORMAT_NPZ: devmat_format = 2;
+pub const DEVMAT_FORMAT_SAFETENSORS: devmat_format = 3;
+pub const DEVMAT_FORMAT_GGUF: devmat_format = 4;
+pub const DEVMAT_GROUP_NO_NCCL: u32 = 1;
 pub const DEVMAT_LAYER_SEQUENTIAL: devmat_layer_kind = 1;
 pub const DEVMAT_LAYER_LINEAR: devmat_layer_kind = 2;
 pub const DEVMAT_LAYER_LAZY_LINEAR: devmat_layer_kind = 3;
@@ -112,17 +124,6 @@ pub const DEVMAT_PARAMETER_GRADIENT: devmat_parameter_part = 1;
 pub const DEVMAT_PARAMETER_FIRST_MOMENT: devmat_parameter_part = 2;
 pub const DEVMAT_PARAMETER_SECOND_MOMENT: devmat_parameter_part = 3;
 pub const DEVMAT_LOAD_CAST: u32 = 1;
-pub const DEVMAT_WEIGHT_FORMAT_FLOAT32: devmat_weight_format = 1;
-pub const DEVMAT_WEIGHT_FORMAT_FLOAT64: devmat_weight_format = 2;
-pub const DEVMAT_WEIGHT_FORMAT_FLOAT16: devmat_weight_format = 3;
-pub const DEVMAT_WEIGHT_FORMAT_BFLOAT16: devmat_weight_format = 4;
-pub const DEVMAT_WEIGHT_FORMAT_Q4_0: devmat_weight_format = 102;
-pub const DEVMAT_WEIGHT_FORMAT_Q5_0: devmat_weight_format = 106;
-pub const DEVMAT_WEIGHT_FORMAT_Q5_1: devmat_weight_format = 107;
-pub const DEVMAT_WEIGHT_FORMAT_Q8_0: devmat_weight_format = 108;
-pub const DEVMAT_WEIGHT_FORMAT_Q4_K: devmat_weight_format = 112;
-pub const DEVMAT_WEIGHT_FORMAT_Q5_K: devmat_weight_format = 113;
-pub const DEVMAT_WEIGHT_FORMAT_Q6_K: devmat_weight_format = 114;
 pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
 pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
 pub const DEVMAT_REDUCE_MIN: devmat_reduce_op = 3;
@@ -160,6 +161,10 @@ pub struct DLManagedTensorVersioned { _opaque: [u8; 0] }
 #[repr(C)]
 #[derive(Debug)]
 pub struct DLManagedTensor { _opaque: [u8; 0] }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_packed { _opaque: [u8; 0] }
 
 #[repr(C)]
 #[derive(Debug)]
@@ -208,10 +213,6 @@ pub struct devmat_group_options {
     pub flags: u32,
     pub reserved: u32,
 }
-
-#[repr(C)]
-#[derive(Debug)]
-pub struct devmat_packed { _opaque: [u8; 0] }
 
 #[repr(C)]
 #[derive(Debug)]
@@ -368,6 +369,29 @@ unsafe extern "C" {
     pub fn devmat_scalar_binary_into(op: devmat_binary_op, a: f64, b: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_where(condition: *const devmat_tensor, a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_where_into(condition: *const devmat_tensor, a: *const devmat_tensor, b: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_linear(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_linear_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_pack(b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_pack_weight(weight: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_packed_release(packed: *mut devmat_packed);
+    pub fn devmat_gemm_packed(alpha: f64, a: *const devmat_tensor, b: *const devmat_packed, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_linear_packed(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_linear_packed_into(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_weight_format_name(format: devmat_weight_format) -> *const c_char;
+    pub fn devmat_weight_format_parse(name: *const c_char, out: *mut devmat_weight_format) -> devmat_status;
+    pub fn devmat_quantize(weight: *const devmat_tensor, format: devmat_weight_format, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_packed_from_host(data: *const c_void, bytes: usize, shape: *const i64, ndim: i32, format: devmat_weight_format, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_packed_to_host(weight: *const devmat_packed, data: *mut c_void, bytes: usize, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_packed_to(weight: *const devmat_packed, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
+    pub fn devmat_packed_ndim(weight: *const devmat_packed) -> i32;
+    pub fn devmat_packed_shape(weight: *const devmat_packed) -> *const i64;
+    pub fn devmat_packed_format(weight: *const devmat_packed) -> devmat_weight_format;
+    pub fn devmat_packed_device(weight: *const devmat_packed) -> devmat_device;
+    pub fn devmat_packed_bytes(weight: *const devmat_packed) -> usize;
+    pub fn devmat_dequantize(weight: *const devmat_packed, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_dequantize_into(weight: *const devmat_packed, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_gather_rows_packed(weight: *const devmat_packed, indices: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_gather_rows_packed_into(weight: *const devmat_packed, indices: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_load(path: *const c_char, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_file_open(path: *const c_char, out: *mut *mut devmat_file) -> devmat_status;
     pub fn devmat_file_open_memory(data: *const c_void, bytes: usize, out: *mut *mut devmat_file) -> devmat_status;
@@ -380,12 +404,20 @@ unsafe extern "C" {
     pub fn devmat_file_tensor_ndim(file: *const devmat_file, index: i32) -> i32;
     pub fn devmat_file_tensor_shape(file: *const devmat_file, index: i32) -> *const i64;
     pub fn devmat_file_tensor_bytes(file: *const devmat_file, index: i32) -> i64;
+    pub fn devmat_file_tensor_weight_format(file: *const devmat_file, index: i32) -> devmat_weight_format;
     pub fn devmat_file_tensor_problem(file: *const devmat_file, index: i32) -> *const c_char;
     pub fn devmat_file_metadata_count(file: *const devmat_file) -> i32;
     pub fn devmat_file_metadata_key(file: *const devmat_file, index: i32) -> *const c_char;
     pub fn devmat_file_metadata_value(file: *const devmat_file, index: i32) -> *const c_char;
+    pub fn devmat_file_metadata_length(file: *const devmat_file, index: i32) -> i64;
+    pub fn devmat_file_metadata_dtype(file: *const devmat_file, index: i32) -> devmat_dtype;
+    pub fn devmat_file_metadata_numbers(file: *const devmat_file, index: i32) -> *const c_void;
+    pub fn devmat_file_metadata_string(file: *const devmat_file, index: i32, item: i64) -> *const c_char;
+    pub fn devmat_file_metadata_string_bytes(file: *const devmat_file, index: i32, item: i64) -> i64;
+    pub fn devmat_file_metadata_array(file: *const devmat_file, index: i32, item: i64) -> i32;
     pub fn devmat_file_find(file: *const devmat_file, name: *const c_char, out: *mut i32) -> devmat_status;
     pub fn devmat_file_load(file: *const devmat_file, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
+    pub fn devmat_file_load_packed(file: *const devmat_file, name: *const c_char, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
     pub fn devmat_file_load_all(file: *const devmat_file, count: i32, device: devmat_device, stream: *mut devmat_stream, tensors: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_save(path: *const c_char, t: *const devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_save_named(path: *const c_char, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, options: *const devmat_save_options, stream: *mut devmat_stream) -> devmat_status;
@@ -408,14 +440,6 @@ unsafe extern "C" {
     pub fn devmat_group_all_reduce(group: *mut devmat_group, tensors: *const *mut devmat_tensor, count: i32, streams: *const *mut devmat_stream) -> devmat_status;
     pub fn devmat_group_broadcast(group: *mut devmat_group, tensors: *const *mut devmat_tensor, count: i32, root: i32, streams: *const *mut devmat_stream) -> devmat_status;
     pub fn devmat_group_abort(group: *mut devmat_group);
-    pub fn devmat_linear(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_linear_into(x: *const devmat_tensor, weight: *const devmat_tensor, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_pack(b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
-    pub fn devmat_pack_weight(weight: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
-    pub fn devmat_packed_release(packed: *mut devmat_packed);
-    pub fn devmat_gemm_packed(alpha: f64, a: *const devmat_tensor, b: *const devmat_packed, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_linear_packed(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_linear_packed_into(x: *const devmat_tensor, weight: *const devmat_packed, bias: *const devmat_tensor, activation: devmat_activation, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_matmul(a: *const devmat_tensor, b: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_gemm(alpha: f64, a: *const devmat_tensor, b: *const devmat_tensor, beta: f64, c: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_device_set_memory_limit(device: devmat_device, bytes: usize) -> devmat_status;
@@ -434,21 +458,6 @@ unsafe extern "C" {
     pub fn devmat_model_parameter_name(model: *const devmat_model, index: i32, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_model_parameter(model: *const devmat_model, name: *const c_char, part: devmat_parameter_part, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_load_state(model: *mut devmat_model, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, flags: u32, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_weight_format_name(format: devmat_weight_format) -> *const c_char;
-    pub fn devmat_weight_format_parse(name: *const c_char, out: *mut devmat_weight_format) -> devmat_status;
-    pub fn devmat_quantize(weight: *const devmat_tensor, format: devmat_weight_format, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
-    pub fn devmat_packed_from_host(data: *const c_void, bytes: usize, shape: *const i64, ndim: i32, format: devmat_weight_format, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
-    pub fn devmat_packed_to_host(weight: *const devmat_packed, data: *mut c_void, bytes: usize, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_packed_to(weight: *const devmat_packed, device: devmat_device, stream: *mut devmat_stream, out: *mut *mut devmat_packed) -> devmat_status;
-    pub fn devmat_packed_ndim(weight: *const devmat_packed) -> i32;
-    pub fn devmat_packed_shape(weight: *const devmat_packed) -> *const i64;
-    pub fn devmat_packed_format(weight: *const devmat_packed) -> devmat_weight_format;
-    pub fn devmat_packed_device(weight: *const devmat_packed) -> devmat_device;
-    pub fn devmat_packed_bytes(weight: *const devmat_packed) -> usize;
-    pub fn devmat_dequantize(weight: *const devmat_packed, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_dequantize_into(weight: *const devmat_packed, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
-    pub fn devmat_gather_rows_packed(weight: *const devmat_packed, indices: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
-    pub fn devmat_gather_rows_packed_into(weight: *const devmat_packed, indices: *const devmat_tensor, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;
     pub fn devmat_tensor_to_string(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_reduce(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_reduce_into(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;

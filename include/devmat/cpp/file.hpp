@@ -3,7 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "devmat/cpp/tensor.hpp"
+#include "devmat/cpp/metadata.hpp"
+#include "devmat/cpp/packed.hpp"
 
 namespace devmat {
 inline namespace v1 {
@@ -12,6 +13,7 @@ enum class Format : devmat_format {
   npy = DEVMAT_FORMAT_NPY,
   npz = DEVMAT_FORMAT_NPZ,
   safetensors = DEVMAT_FORMAT_SAFETENSORS,
+  gguf = DEVMAT_FORMAT_GGUF,
 };
 
 using NamedTensors = std::map<std::string, Tensor>;
@@ -23,7 +25,8 @@ struct FileEntry {
   std::string stored_dtype;
   Shape shape;
   int64_t bytes = 0;
-  std::string problem;  // why it cannot be loaded; empty if it can be
+  std::string problem;                                       // why it cannot be loaded; empty if it can be
+  std::optional<WeightFormat> weight_format = std::nullopt;  // if it is quantised, and needs load_packed()
 };
 
 namespace detail {
@@ -49,7 +52,7 @@ struct NamedHandles {
 };
 }  // namespace detail
 
-// An open .npy, .npz or .safetensors. Its copies share one handle.
+// An open .npy, .npz, .safetensors, GGUF or index of shards. Its copies share one handle.
 class File {
  public:
   explicit File(const std::string& path)
@@ -72,6 +75,7 @@ class File {
                          devmat_file_tensor_shape(handle(), i) + devmat_file_tensor_ndim(handle(), i));
       entry.bytes = devmat_file_tensor_bytes(handle(), i);
       if (const char* problem = devmat_file_tensor_problem(handle(), i)) entry.problem = problem;
+      if (const auto blocks = devmat_file_tensor_weight_format(handle(), i)) entry.weight_format = WeightFormat(blocks);
     }
     return list;
   }
@@ -84,11 +88,24 @@ class File {
     return items;
   }
 
+  std::map<std::string, MetadataValue> typed_metadata() const {
+    std::map<std::string, MetadataValue> items;
+    for (int32_t i = 0; i < devmat_file_metadata_count(handle()); ++i) {
+      items.emplace(devmat_file_metadata_key(handle(), i), MetadataValue(handle_, i));
+    }
+    return items;
+  }
+
+  Packed load_packed(const std::string& name, Device device = default_device(), const Stream& stream = {}) const {
+    return Packed::from_call(devmat_file_load_packed, handle(), detail::c_string(name), device.handle(),
+                             stream.handle());
+  }
+
   Tensor load(const std::string& name, Device device = default_device(), const Stream& stream = {}) const {
     return Tensor::from_call(devmat_file_load, handle(), detail::c_string(name), device.handle(), stream.handle());
   }
 
-  // Throws if any entry has a problem. To go without those, load() the others.
+  // Throws if any entry is quantised or has a problem. To go without those, load() the others.
   NamedTensors load_all(Device device = default_device(), const Stream& stream = {}) const {
     std::vector<devmat_tensor*> handles(static_cast<size_t>(devmat_file_tensor_count(handle())));
     std::vector<Tensor> owners(handles.size());

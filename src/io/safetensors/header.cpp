@@ -1,4 +1,4 @@
-// The library's one user of nlohmann/json. It takes the parser's events and builds no tree: a tree could be many times
+// This takes the JSON parser's events and builds no tree: a tree could be many times
 // the size of its text, and its destructor allocates.
 #define JSON_NO_IO
 #include <nlohmann/json.hpp>

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import gguf
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -109,3 +110,27 @@ def test_text_from_a_file_cannot_steer_the_terminal_or_break_json(devmat: Comman
     errors = [devmat.refuses("matmul", name, name) for name in ("m", "m:missing", hostile)]
     assert all(error.count("\n") == 1 for error in errors)
     assert all(text.replace("\n", "").isprintable() for text in (as_json, table, *errors))
+
+
+def test_inspect_lists_a_gguf_file_and_a_sharded_model(devmat: Command, tmp_path: Path) -> None:
+    writer = gguf.GGUFWriter(tmp_path / "m.gguf", "llama")
+    writer.add_float32("epsilon", 0.5)
+    writer.add_array("tokens", ["a", "b"])
+    writer.add_tensor("weight", np.zeros((2, 34), "u1"), raw_dtype=gguf.GGMLQuantizationType.Q8_0)
+    writer.add_tensor("other", np.zeros((1, 110), "u1"), raw_dtype=gguf.GGMLQuantizationType.Q3_K)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    table = " ".join(devmat("inspect", "m.gguf").split())
+    assert table.startswith("gguf, 2 tensors, 178 B") and table.endswith(
+        "epsilon 0.5 general.architecture llama tokens string[2]"
+    )
+    assert "weight Q8_0 (2, 32) 68 B other Q3_K (1, 256) 110 B cannot be loaded: devmat lacks Q3_K" in table
+    metadata = json.loads(devmat("inspect", "--json", "m.gguf"))["metadata"]
+    assert metadata == {"general.architecture": "llama", "epsilon": 0.5, "tokens": ["a", "b"]}
+
+    for name in "ab":
+        safetensors.numpy.save_file({name: np.zeros(2)}, tmp_path / name)
+    (tmp_path / "index.json").write_text(json.dumps({"weight_map": {"a": "a", "b": "b"}}))
+    assert devmat("inspect", "index.json").startswith("safetensors, 2 tensors, 32 B")

@@ -6,7 +6,22 @@
 namespace devmat::fuzz {
 namespace {
 
+void read_value(const MetadataValue& value) {  // NOLINT(misc-no-recursion)
+  for (int64_t i = 0; i < value.size(); ++i) {
+    value.dtype() ? void(value.number(i)) : value.has_strings() ? void(value.string(i)) : read_value(value.array(i));
+  }
+}
+
 void load_everything(const File& file) {
+  bool quantised = false;
+  for (const FileEntry& entry : file.entries()) {
+    if (!entry.weight_format) continue;
+    quantised = true;
+    const Packed weight = file.load_packed(entry.name, cpu());
+    require(static_cast<int64_t>(weight.bytes()) == entry.bytes && dequantize(weight).shape() == entry.shape,
+            "a weight is what the list says");
+  }
+  if (quantised) return;
   const NamedTensors all = file.load_all(cpu());
   require(all.size() == file.entries().size(), "no tensor is left out");
   for (const FileEntry& entry : file.entries()) {
@@ -51,6 +66,7 @@ void exercise_file(std::string_view bytes, Format format) {
   try {
     const File file(bytes.data(), bytes.size());
     file.metadata();
+    for (const auto& [key, value] : file.typed_metadata()) read_value(value);
     if (file.format() == format) load_everything(file);
   } catch (const Error& error) {
     // Running out of memory would mean that a header was believed before it was checked.

@@ -46,6 +46,31 @@ def safetensors() -> Iterator[bytes]:
         yield struct.pack("<Q", len(text)) + text + bytes(range(1 + 6 * size))
 
 
+def gguf() -> Iterator[bytes]:
+    def text(value: bytes) -> bytes:
+        return struct.pack("<Q", len(value)) + value
+
+    items = [
+        text(b"general.alignment") + struct.pack("<II", 4, 8),
+        text(b"name") + struct.pack("<I", 8) + text("é".encode()),
+        text(b"tokens") + struct.pack("<IIQ", 9, 8, 2) + text(b"\0\xff") + text(b""),
+        text(b"nested") + struct.pack("<IIQIQ2fIQ?", 9, 9, 2, 6, 2, 0.5, 2, 7, 1, True),
+    ]
+    for code, row, size in [(0, 2, 8), (30, 3, 6), (2, 32, 18), (8, 64, 68), (14, 256, 210), (10, 256, 84), (99, 1, 1)]:
+        header = b"GGUF" + struct.pack("<IQQ", 2 + code % 2, 2, len(items)) + b"".join(items)
+        header += (
+            text(b"a") + struct.pack("<IQIQ", 1, 2, 26, 0) + text(b"b") + struct.pack("<I2QIQ", 2, row, 2, code, 8)
+        )
+        yield header + bytes(-len(header) % 8) + bytes(i % 60 for i in range(8 + 2 * size))
+
+
+def index() -> Iterator[bytes]:
+    """For the folder of index_fuzz.cpp, which adds the first brace."""
+    for shard in ["1", "./1", "../3", "sub/../../3", "/3", "sub"]:
+        notes = {"total_size": 20, "more": [{"x": -1.5}, True, None]}
+        yield json.dumps({"metadata": notes, "weight_map": {"a": shard, "c": "sub/2"}}).encode()[1:]
+
+
 def checkpoint() -> Iterator[bytes]:
     """For the model of checkpoint_fuzz.cpp, as docs/training.md describes the format."""
     parameters = {"0.weight": [2, 3], "1.weight": [2, 2], "1.bias": [2]}
@@ -89,7 +114,7 @@ def dlpack() -> Iterator[bytes]:
                 yield layout + struct.pack("<QQIiiiBBH4B", 512, old, 1, 1, 0, len(shape), code, bits, 1, 0, 0, old, old)
 
 
-GENERATORS: list[Callable[[], Iterator[bytes]]] = [npy, npz, safetensors, checkpoint, device, dlpack]
+GENERATORS: list[Callable[[], Iterator[bytes]]] = [npy, npz, safetensors, gguf, index, checkpoint, device, dlpack]
 
 if __name__ == "__main__":
     target, folder = sys.argv[1], Path(sys.argv[2])

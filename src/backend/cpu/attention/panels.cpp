@@ -4,10 +4,6 @@ namespace devmat::cpu::attention {
 namespace {
 
 constexpr int64_t kKeys = 128;  // in a block; a panel's scores for it stay in L1
-constexpr int64_t kMostRows = int64_t{16} * kMostPanelVectors;
-
-// Without a branch, which a ragged mask would defeat.
-float with_bias(float score, float bias) { return (bias == kHidden ? 0.0F : score) + bias; }
 
 }  // namespace
 
@@ -31,6 +27,7 @@ Panels::Panels(const Attention& command, Arena& arena)
       panel_floats_(padded((3 + command.size + command.value_size) * panel_rows())),
       panels_(arena.take(kMost * panel_floats_)),
       scores_(arena.take(kKeys * panel_rows())),
+      biases_(arena.take(kKeys * panel_rows())),
       keys_(arena.take(kKeys * padded(command.size))),
       values_(arena.take(kKeys * padded(command.value_size))),
       row_(arena.take(std::max(command.size, Rows::partial_floats(command)))),
@@ -47,28 +44,27 @@ void Panels::start(const Group& group, const Panel& panel) const {
   }
 }
 
+void Panels::apply_mask(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const {
+  const int64_t step = command_.mask_stride;
+  const bool shared = command_.mask.head == 0 && command_.mask.query == 0;
+  const int64_t rows = shared ? 1 : panel.rows;
+  command_.visit_mask([&](const auto* mask) {
+    for (int64_t r = 0; r < rows; ++r) {
+      const auto* from = mask + group.mask_offset(panel.first_row + r) + first_key * step;
+      float* __restrict to = biases_ + r * kKeys;
+      if (step == 1) {
+        for (int64_t key = 0; key < keys; ++key) to[key] = Attention::bias(from[key]);
+      } else {
+        for (int64_t key = 0; key < keys; ++key) to[key] = Attention::bias(from[key * step]);
+      }
+    }
+  });
+  loops_.panel_bias(panel.vectors, scores_, keys, biases_, kKeys, rows);
+}
+
 void Panels::hide(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const {
   const int64_t width = panel.width;
-  const int64_t step = command_.mask_stride;
-  if (command_.has(Attention::kMask)) {
-    command_.visit_mask([&](const auto* mask) {
-      const auto start = [&](int64_t r) { return mask + group.mask_offset(panel.first_row + r) + first_key * step; };
-      const bool shared = command_.mask.head == 0 && command_.mask.query == 0;
-      decltype(mask) rows[kMostRows];
-      for (int64_t r = 0; r < (shared ? 1 : panel.rows); ++r) rows[r] = start(r);
-      for (int64_t key = 0; key < keys; ++key) {
-        float* scores = scores_ + key * width;
-        if (shared) {
-          const float bias = Attention::bias(rows[0][key * step]);
-          for (int64_t r = 0; bias != 0 && r < width; ++r) scores[r] = with_bias(scores[r], bias);
-        } else {
-          float biases[kMostRows];
-          for (int64_t r = 0; r < panel.rows; ++r) biases[r] = Attention::bias(rows[r][key * step]);
-          for (int64_t r = 0; r < panel.rows; ++r) scores[r] = with_bias(scores[r], biases[r]);
-        }
-      }
-    });
-  }
+  if (command_.has(Attention::kMask)) apply_mask(group, panel, first_key, keys);
   // Each key past the first row's reach is hidden from one more query.
   for (int64_t key = std::max(group.reach(panel.first_row), first_key); key < first_key + keys; ++key) {
     const int64_t first_to_see = (key + command_.queries - group.length()) * command_.group_size;

@@ -19,6 +19,7 @@ class Panels {
   struct Panel;
 
   void start(const Group& group, const Panel& panel) const;
+  void apply_mask(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const;
   void hide(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const;
   void finish(const Group& group, const Panel& panel) const;
 
@@ -27,6 +28,7 @@ class Panels {
   int64_t panel_floats_;
   float* panels_;
   float* scores_;
+  float* biases_;
   float* keys_;
   float* values_;
   float* row_;

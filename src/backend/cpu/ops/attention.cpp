@@ -10,7 +10,8 @@ namespace attention {
 namespace {
 
 constexpr double kLeastThreadWork = 24 << 10;  // multiply-adds
-constexpr int64_t kLeastPartKeys = 48;
+constexpr int64_t kLeastPartKeys = 64;
+constexpr int64_t kWantedTasks = 32;
 
 template <class Worker>
 int64_t floats_of(const Attention& command) {
@@ -36,12 +37,12 @@ void attend_in_panels(const Attention& command, int32_t threads) {
   });
 }
 
-// Where there are too few groups to keep the threads equally busy, each one's keys are split into parts.
+// Where there are too few groups to keep the threads equally busy, each one's keys are split into parts. The split
+// does not depend on the number of threads, so neither does the result.
 void attend_in_rows(const Attention& command, int64_t longest, int32_t threads) {
   const int64_t groups = command.groups.size();
   const int64_t rows = command.rows();
-  const bool even = groups % threads == 0 || groups >= 8 * int64_t{threads};
-  const int64_t parts = even ? 1 : std::clamp<int64_t>(longest / kLeastPartKeys, 1, threads);
+  const int64_t parts = std::max<int64_t>(std::min(longest / kLeastPartKeys, kWantedTasks / groups), 1);
   threads = static_cast<int32_t>(std::min<int64_t>(threads, groups * parts));
   const int64_t floats = floats_of<Rows>(command);
   const int64_t row_pitch = Rows::partial_floats(command);

@@ -68,6 +68,34 @@ void panel_product(int64_t vectors, float* c, const float* keep, const Scalars& 
                   : product_of_width<3>)(c, keep, a, rows, depth, b);
 }
 
+// Four elements of every fourth row, side by side.
+template <int kCount>
+DEVMAT_INLINE auto quads_of(const float* const* rows, int64_t column) {
+  if constexpr (kCount == 1) {
+    return load<Vector<float, 4>>(reinterpret_cast<const char*>(rows[0] + column));
+  } else {
+    return join(quads_of<kCount / 2>(rows, column), quads_of<kCount / 2>(rows + 2 * kCount, column));
+  }
+}
+
+void panel_bias(int64_t vectors, float* scores, int64_t keys, const float* biases, int64_t pitch, int64_t rows) {
+  for (int64_t lane = 0; lane < vectors * kWidth; lane += kWidth) {
+    const float* starts[kWidth];
+    for (int64_t i = 0; i < kWidth; ++i) starts[i] = biases + least(lane + i, rows - 1) * pitch;
+    for (int64_t key = 0; key < keys; key += 4) {
+      V added[4];
+      DEVMAT_UNROLL
+      for (int j = 0; j < 4; ++j) added[j] = quads_of<kWidth / 4>(starts + j, key);
+      zip_rounds(added);
+      DEVMAT_UNROLL
+      for (int j = 0; j < 4; ++j) {
+        float* to = scores + (key + j) * vectors * kWidth + lane;
+        store_vector(to, (added[j] == -Math::kInfinity ? V{} : load_vector(to)) + added[j]);
+      }
+    }
+  }
+}
+
 // What to subtract from each score. Where all are -infinity, the terms must be 0, not NaN.
 DEVMAT_INLINE V shift_for(V largest) { return largest == -Math::kInfinity ? V{} : largest; }
 
@@ -177,7 +205,7 @@ void row_product(float* result, float keep, const float* weights, const float* v
 
 }  // namespace
 
-constinit const AttentionLoops DEVMAT_ISA::kAttentionLoops = {kWidth,     panel_product, panel_softmax,
+constinit const AttentionLoops DEVMAT_ISA::kAttentionLoops = {kWidth,     panel_product, panel_bias, panel_softmax,
                                                               row_scores, row_softmax,   row_product};
 
 }  // namespace devmat::cpu
