@@ -13,8 +13,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import devmat as dm
 from vocabulary import make_tokenizer
+
+import devmat as dm
 
 BATCH_TOKENS = 1024
 MOST_TOKENS = 256  # the model was trained on no more

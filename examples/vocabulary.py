@@ -8,8 +8,10 @@ from typing import Any
 from tokenizers import Tokenizer
 
 CONTROL, USER_DEFINED = 3, 4  # types of token that are matched whole
-LLAMA_3_WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+LLAMA_3_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 
 
 def byte_level(setting: Mapping[str, Any], ids: dict[str, int]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 "$DEVMAT_PYTHON" -m ruff check --quiet .
 "$DEVMAT_PYTHON" -m mypy
 # These folders have scripts of the same name, so each needs a run of its own.
+MYPYPATH=scripts:scripts/abi "$DEVMAT_PYTHON" -m mypy scripts tests/abi
 for folder in bench/{experiments,gemm,load,models,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
 
 echo "gofmt, rustfmt, clippy"

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import torch
-
-import devmat as dm
 from timing import heading, median_seconds, row
 from worker import peak_bytes
+
+import devmat as dm
 
 # Sequences, heads, key heads, queries, keys, size, and what hides keys.
 CASES = [

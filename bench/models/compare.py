@@ -3,8 +3,9 @@
 import argparse
 import importlib
 
-import devmat as dm
 import model_files
+
+import devmat as dm
 
 # Each is a function of this module, which is imported only if it is asked for.
 PARTS = {

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import embed
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
+from timing import heading, median_seconds, row
 
 import devmat as dm
-import embed
-from timing import heading, median_seconds, row
 
 ONNX_FILES = {"float32": "onnx/model.onnx", "q8_0": "onnx/model_quantized.onnx"}
 BATCHES = [(1, 16), (1, 128), (16, 32)]  # sentences, and the tokens of each
@@ -33,7 +33,7 @@ def minilm(options: Namespace) -> None:
     lines = embed.tokenize(folder, [line for line in TEXT.read_text().splitlines() if line.strip()])
     words = [token for ids in lines for token in ids[1:-1]]
     models = {name: embed.MiniLM(folder, name, dm.cpu()) for name in ONNX_FILES}
-    heading("MiniLM", "Sentences × tokens", "Threads", "ms", "ONNX Runtime", "Ratio", "Least cosine", "ONNX Runtime")
+    heading("MiniLM", "Sentences, tokens", "Threads", "ms", "ONNX Runtime", "Ratio", "Least cosine", "ONNX Runtime")
     for name, model in models.items():
         for threads in options.threads:
             dm.set_num_threads(threads)
@@ -49,4 +49,4 @@ def minilm(options: Namespace) -> None:
                 exact = ours(models["float32"], batch)
                 cosines = [f"{(call() * exact).sum(1).min():.4f}" for call in calls]
                 a, b = median_seconds(calls, options.rounds)
-                row(name, f"{count} × {length}", threads, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}", *cosines)
+                row(name, f"{count}, {length}", threads, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}", *cosines)

@@ -9,9 +9,10 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-import devmat as dm
 import model_files
 from timing import NAP_SECONDS, heading, median_seconds, row
+
+import devmat as dm
 
 ENGINES = ("devmat", "llama.cpp", "llama.cpp-flash")
 Results = list[dict[str, float]]

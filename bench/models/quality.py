@@ -4,15 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import generate
 import llama_cpp
+import model_files
 import torch
+from timing import heading, row
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from vocabulary import Vocabulary
 
 import devmat as dm
-import generate
-import model_files
-from timing import heading, row
-from vocabulary import Vocabulary
 
 PAGE = " ".join((Path(__file__).resolve().parents[2] / "LICENSE").read_text().split())
 PAGE_TOKENS = 512

@@ -13,8 +13,9 @@ Run = Callable[[int], dict[str, float]]
 
 
 def devmat(path: str, prompt: int, new: int) -> Run:
-    import devmat as dm
     import generate
+
+    import devmat as dm
 
     with dm.File(path) as file:
         vocabulary = None

@@ -1,4 +1,4 @@
-"""Tensor files: .npy, .npz, .safetensors (whole or sharded) and GGUF. Reading goes by a file's content, not its name."""
+"""Tensor files: .npy, .npz, .safetensors (whole or sharded) and GGUF. Reading goes by content, not by name."""
 
 from __future__ import annotations
 
