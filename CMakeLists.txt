@@ -36,6 +36,7 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(capi)
+include(Static)
 if(DEVMAT_BUILD_CLI)
   add_subdirectory(cli)
 endif()

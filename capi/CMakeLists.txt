@@ -8,7 +8,8 @@ target_compile_definitions(devmat PRIVATE DEVMAT_VERSION_TEXT="${PROJECT_VERSION
 
 # The interface only grows, so the SONAME never changes.
 set_target_properties(devmat PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH} SOVERSION 1)
-if(NOT APPLE)
+devmat_name_dll(devmat)
+if(NOT APPLE AND NOT WIN32)
   set(version_script "${CMAKE_CURRENT_SOURCE_DIR}/devmat.map")
   set_target_properties(devmat PROPERTIES LINK_DEPENDS "${version_script}")
   # nodelete: our threads and fork handlers must outlive a dlclose.

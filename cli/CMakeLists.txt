@@ -7,3 +7,8 @@ target_link_libraries(devmat_cli PRIVATE devmat::devmat devmat_warnings devmat_c
 
 # Optimising the argument parser and the JSON writer would take longer than they will ever run.
 set_source_files_properties(main.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(WIN32)
+  target_link_options(devmat_cli PRIVATE -municode)
+  set_source_files_properties(start.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h has macros of plain names
+endif()

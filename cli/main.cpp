@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "devmat/base.h"
+#include "start.hpp"
 #include "text.hpp"
 
 namespace devmat::cli {
@@ -52,7 +53,7 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace devmat::cli
 
-int main(int argc, char** argv) {
+int devmat::cli::run_program(int argc, char** argv) {
   try {
     const int status = devmat::cli::run(argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");

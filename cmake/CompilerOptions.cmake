@@ -19,6 +19,30 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(devmat_warnings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
 
+if(WIN32)
+  if(NOT MINGW)
+    message(FATAL_ERROR "devmat: build for Windows with MinGW-w64. MSVC can use the DLL and its devmat.lib.")
+  endif()
+  add_compile_definitions(_WIN32_WINNT=0x0A00)
+  # GCC spills AVX registers with aligned moves to a stack that it has not aligned (its bug 54412).
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move,-mbig-obj>")
+  add_link_options(-static)  # so that only Windows' own DLLs are needed
+endif()
+
+# Names a DLL and its import library as MSVC does. LLVM's dlltool writes the latter in MSVC's own format, which MinGW
+# reads too.
+function(devmat_name_dll target)
+  if(NOT WIN32)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+  find_program(DEVMAT_DLLTOOL NAMES llvm-dlltool llvm-dlltool-14 REQUIRED)
+  set(exports "${CMAKE_CURRENT_BINARY_DIR}/${target}.def")
+  target_link_options(${target} PRIVATE "LINKER:--output-def,${exports}")
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND "${DEVMAT_DLLTOOL}" -m i386:x86-64 -d "${exports}"
+                     -D $<TARGET_FILE_NAME:${target}> -l $<TARGET_LINKER_FILE:${target}>)
+endfunction()
+
 # Sets `variable` to the sources that match the patterns. A new file needs no edit to a list.
 function(devmat_glob variable)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})

@@ -3,13 +3,24 @@ include(FetchContent)
 
 find_package(Threads REQUIRED)
 
-# Defines the interface target devmat_<name> for the header-only library that provides `header`.
+# Defines the interface target devmat_<name> for the header-only library that provides `header`. Further arguments
+# name any folders of its headers besides that one's.
 function(devmat_header_library name header url subdirectory)
   if(TARGET devmat_${name})
     return()
   endif()
-  find_path(DEVMAT_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES utf8cpp)  # where utfcpp installs itself
+  # utfcpp installs itself in utf8cpp. Headers suit any platform, so a cross build takes this machine's.
+  find_path(DEVMAT_${name}_INCLUDE_DIR ${header} PATHS /usr/include PATH_SUFFIXES utf8cpp NO_CMAKE_FIND_ROOT_PATH)
   set(directory "${DEVMAT_${name}_INCLUDE_DIR}")
+  if(directory AND (CMAKE_CROSSCOMPILING OR CMAKE_SYSROOT))
+    # But only the library's own folders, or this machine's C library would come along.
+    string(REGEX REPLACE "/.*" "" own_folder ${header})
+    set(directory "${PROJECT_BINARY_DIR}/host_headers/${name}")
+    file(MAKE_DIRECTORY "${directory}")
+    foreach(folder ${own_folder} ${ARGN})
+      file(CREATE_LINK "${DEVMAT_${name}_INCLUDE_DIR}/${folder}" "${directory}/${folder}" SYMBOLIC)
+    endforeach()
+  endif()
   if(NOT directory)
     message(STATUS "devmat: ${header} is not installed; fetching ${url}")
     # A SOURCE_SUBDIR that does not exist keeps the library's own CMake project out of ours.

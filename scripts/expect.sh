@@ -15,3 +15,12 @@ enter_scratch_folder() {
   trap 'rm -rf "$work"' EXIT
   cd "$work" || exit
 }
+
+# Unpacks the main job's input into ./images.
+unpack_images() { gunzip <"/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz" >images; }
+
+# expect_notices FOLDER
+expect_notices() {
+  expect "$(find "$1" -name LICENSE -exec cat {} +)" 'Apache License'
+  expect "$(find "$1" -name THIRD_PARTY_NOTICES -exec cat {} +)" 'D. E. Shaw Research'
+}

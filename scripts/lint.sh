@@ -27,6 +27,13 @@ files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 MYPYPATH=scripts:scripts/abi "$DEVMAT_PYTHON" -m mypy scripts tests/abi
 for folder in bench/{experiments,gemm,load,models,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
 
+if [ -x build/actionlint/bin/actionlint ]; then
+  echo "actionlint"
+  build/actionlint/bin/actionlint
+else
+  echo "Skipped: actionlint comes through micromamba."
+fi
+
 echo "gofmt, rustfmt, clippy"
 gofmt -d bindings/go | (! grep .)
 bindings/rust/lint.sh

@@ -5,10 +5,11 @@ build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev l
                 librandom123-dev libutfcpp-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
                libopenmpi-dev dataset-fashion-mnist)
-language_packages=(golang-go default-jdk-headless libjna-java gfortran)
+language_packages=(golang-go default-jdk-headless libjna-java gfortran mono-mcs mono-runtime)
 lint_packages=(clang clang-format clang-tidy shellcheck golang-go)
 abi_packages=(clang abigail-tools)
 other_build_packages=(clang dpkg-dev file g++-aarch64-linux-gnu qemu-user googletest)
+windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 googletest llvm lld clang unzip)
 
 export PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1
 
@@ -82,6 +83,15 @@ need_quick_clang_tidy() {
   micromamba create -y -q -p "$PWD/build/clang-tidy" --override-channels -c conda-forge clang-tools=22.1 clang-22
 }
 
+# need_conda FOLDER PACKAGE...: installs the packages there, unless it has them. Fails without micromamba.
+need_conda() {
+  [ "$(cat "$1/packages.txt" 2>/dev/null)" != "${*:2}" ] || return 0
+  command -v micromamba >/dev/null || return
+  echo "Installing from conda-forge into $1: ${*:2}"
+  rm -rf "$1"
+  micromamba create -y -q -p "$PWD/$1" --override-channels -c conda-forge "${@:2}" && echo "${*:2}" >"$1/packages.txt"
+}
+
 # One run of apt is quicker than one for each command, and conda's Python need not wait for it.
 need_everything() {
   if command -v micromamba >/dev/null; then
@@ -89,7 +99,7 @@ need_everything() {
     need_quick_clang_tidy
   fi &
   need_packages "${build_packages[@]}" "${test_packages[@]}" "${language_packages[@]}" "${lint_packages[@]}" \
-    "${abi_packages[@]}" "${other_build_packages[@]}"
+    "${abi_packages[@]}" "${other_build_packages[@]}" "${windows_packages[@]}"
   wait $!
   need_test_tools
 }

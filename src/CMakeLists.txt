@@ -12,7 +12,11 @@ function(devmat_layer name)
   target_link_libraries(devmat_${name} PUBLIC devmat_internal ${ARG_USES})
 endfunction()
 
-devmat_layer(os SOURCES os/*.cpp os/posix/*.cpp)
+if(WIN32)
+  devmat_layer(os SOURCES os/*.cpp os/windows/*.cpp USES synchronization)
+else()
+  devmat_layer(os SOURCES os/*.cpp os/posix/*.cpp)
+endif()
 devmat_layer(core SOURCES core/*.cpp core/*/*.cpp USES devmat_os)
 add_subdirectory(backend/cpu)
 

@@ -5,7 +5,7 @@
 // document each call in full.
 package devmat
 
-// #cgo pkg-config: devmat
+// #cgo pkg-config: devmat-rpath
 // #include <stdlib.h>
 // #include <devmat/devmat.h>
 import "C"

@@ -1,5 +1,5 @@
 # The extension, and the whole package in <build>/python/devmat, laid out as in the wheel.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind 2.15 CONFIG QUIET)
@@ -10,7 +10,7 @@ endif()
 set(package "${PROJECT_BINARY_DIR}/python/devmat")
 
 devmat_glob(sources src/*.cpp)
-nanobind_add_module(devmat_python_core NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
+nanobind_add_module(devmat_python_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
 get_target_property(nanobind_library devmat_python_core LINK_LIBRARIES) # its name varies between versions
 list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
 target_link_libraries(devmat_python_core PRIVATE devmat::devmat devmat_warnings)

@@ -29,7 +29,11 @@ fn main() -> ExitCode {
         );
         return ExitCode::FAILURE;
     };
-    if !["libdevmat.so", "libdevmat.dylib"].iter().any(|name| folder.join(name).exists()) {
+    // Cargo passes no linker option from a dependency to a program, so an rpath cannot be given from here. With the
+    // static library, the program needs none.
+    let archive = folder.join("libdevmat.a");
+    let is_static = archive.exists() && !cfg!(feature = "shared");
+    if !is_static && !["libdevmat.so", "libdevmat.dylib", "devmat.lib"].iter().any(|name| folder.join(name).exists()) {
         eprintln!(
             "{} holds no libdevmat. Set DEVMAT_LIB_DIR to the full path of the folder that does.",
             folder.display()
@@ -37,6 +41,10 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     println!("cargo::rustc-link-search=native={}", folder.display());
-    println!("cargo::rustc-link-lib=dylib=devmat");
+    println!("cargo::metadata=lib_dir={}", folder.display());
+    if is_static {
+        println!("cargo::rerun-if-changed={}", archive.display());
+    }
+    println!("cargo::rustc-link-lib={}=devmat", if is_static { "static" } else { "dylib" });
     ExitCode::SUCCESS
 }

@@ -13,7 +13,7 @@
  * - A call whose name ends in _into writes to an existing tensor, `result`, which comes after the inputs.
  * - The caller owns each handle and string that comes back through a result, and frees it with its release function.
  *   Release functions accept NULL. Arguments are only borrowed, for the length of the call.
- * - Strings end with a NUL. They are UTF-8, except that a path is whatever bytes the system takes.
+ * - Strings end with a NUL. They are UTF-8, except that outside Windows a path is whatever bytes the system takes.
  * - A struct starts with `struct_size`. Set the struct to zeros, then set struct_size to its sizeof; `reserved` stays
  *   0. An older library accepts a longer struct if the fields that it does not know are 0.
  * - A callback must return: no exception, panic or longjmp may pass through devmat.
@@ -27,7 +27,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(devmat_EXPORTS)
+#define DEVMAT_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define DEVMAT_API __attribute__((visibility("default")))
 #else
 #define DEVMAT_API

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # A comment that starts a line and is not inside a struct; or else a run of other lines, up to a blank one.
 _PIECE = re.compile(r"^/\*(?P<comment>(?s:.*?))\*/\n|(?P<code>(?:^(?!/\*).+\n)+)", re.MULTILINE)
-_BOILERPLATE = re.compile(r"#(if|else|endif|include)|DEVMAT_\w+_DECLS$|#define DEVMAT_(API|\w+_DECLS|\w+_H$)")
+_BOILERPLATE = re.compile(r"#(if|elif|else|endif|include)|DEVMAT_\w+_DECLS$|#define DEVMAT_(API|\w+_DECLS|\w+_H$)")
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import ctypes
 import re
 import runpy
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import headers
 from headers import ROOT, Interface, Named, Type
 
 Signatures = dict[str, list[str]]  # the result, then the parameters
+CTYPES = "examples/ctypes/multiply.py"
 # Go takes its declarations and values from the headers through cgo, so it can only lack a constant.
 GO_FAMILIES = ("ERROR", "LAYER", "STREAM")
 
@@ -24,32 +25,6 @@ def c_kind(type_: Type, interface: Interface) -> str:
     if alias := next((typedef for typedef in interface.typedefs if typedef.name == type_.name), None):
         return c_kind(alias.type, interface)
     return "int64" if type_.name == "size_t" else type_.name.removeprefix("u").removesuffix("_t")
-
-
-def java_signatures(path: Path) -> Signatures:
-    kinds = {"void": "void", "int": "int32", "long": "int64", "double": "double"}
-    return {
-        name: [kinds.get(word, "pointer") for word in [result, *re.findall(r"([\w\[\]]+) \w+", parameters)]]
-        for result, name, parameters in re.findall(r"^ {4}(\w+) (devmat_\w+)\(([^)]*)\);", path.read_text(), re.M)
-    }
-
-
-def fortran_kind(declaration: str) -> str:
-    integer = re.match(r"integer\(c_(int32|int64|size)_t\)", declaration)
-    return integer[1].replace("size", "int64") if integer else "double" if "c_double" in declaration else "pointer"
-
-
-def fortran_signatures(path: Path) -> Signatures:
-    signatures = {}
-    procedure = r"(\S*) +(?:function|subroutine) (devmat_\w+)\(([^)]*)\) bind\(c\)(.*?)end "
-    for result, name, parameters, body in re.findall(procedure, path.read_text().replace("&\n", ""), re.S):
-        kinds = {}
-        for declaration, names in re.findall(r"(\S.*) :: (.*)", body):
-            kind = fortran_kind(declaration) if ", value" in declaration else "pointer"
-            kinds.update(dict.fromkeys(re.findall(r"\w+", names), kind))
-        signatures[name] = [fortran_kind(result) if result else "void"]
-        signatures[name] += [kinds[parameter] for parameter in re.findall(r"\w+", parameters)]
-    return signatures
 
 
 def ctypes_kind(type_: type | None) -> str:
@@ -66,28 +41,20 @@ def ctypes_signatures(path: Path) -> Signatures:
     return {name: [ctypes_kind(type_) for type_ in types] for name, types in table.items()}
 
 
-EXAMPLES: dict[str, Callable[[Path], Signatures]] = {
-    "examples/java/Multiply.java": java_signatures,
-    "examples/fortran/multiply.f90": fortran_signatures,
-    "examples/ctypes/multiply.py": ctypes_signatures,
-}
-
-
 def drifts(root: Path, interface: Interface) -> Iterator[str]:
     values = {constant.name: constant.value for constant in interface.constants}
     declared = {
         function.name: [c_kind(t, interface) for t in (function.result, *(p.type for p in function.parameters))]
         for function in interface.functions
     }
-    for file, signatures_of in EXAMPLES.items():
-        text = (root / file).read_text()
-        signatures = signatures_of(root / file)
-        for name in sorted(set(re.findall(r"\bdevmat_\w+", text))):
-            if name not in declared or signatures.get(name) != declared[name]:
-                yield f"{file}: {name} is {signatures.get(name)}, but the headers say {declared.get(name)}"
-        for name, value in re.findall(r"\b(DEVMAT_\w+) = (-?\d+)", text):
-            if values.get(name) != int(value):
-                yield f"{file}: {name} is {value}, but the headers say {values.get(name)}"
+    text = (root / CTYPES).read_text()
+    signatures = ctypes_signatures(root / CTYPES)
+    for name in sorted(set(re.findall(r"\bdevmat_\w+", text))):
+        if name not in declared or signatures.get(name) != declared[name]:
+            yield f"{CTYPES}: {name} is {signatures.get(name)}, but the headers say {declared.get(name)}"
+    for name, value in re.findall(r"\b(DEVMAT_\w+) = (-?\d+)", text):
+        if values.get(name) != int(value):
+            yield f"{CTYPES}: {name} is {value}, but the headers say {values.get(name)}"
     go = "".join(path.read_text() for path in (root / "bindings" / "go").glob("*.go"))
     for constant in interface.constants:
         wanted = constant.type == "devmat_dtype" or constant.name.split("_")[1] in GO_FAMILIES

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import cpp
+import csharp
+import fortran
 import go
 import headers
+import java
 import library
 import listing
 import python
@@ -25,6 +28,9 @@ OUTPUTS: dict[str, Callable[[headers.Interface, Path], str]] = {
     "bindings/rust/src/sys.rs": rust.render_declarations,
     "bindings/rust/src/generated.rs": rust.render_wrappers,
     "bindings/go/generated.go": go.render,
+    "bindings/java/devmat/C.java": java.render,
+    "bindings/csharp/C.cs": csharp.render,
+    "bindings/fortran/devmat_c.f90": fortran.render,
     "docs/reference.md": reference.render,
     "tests/abi/arguments/interface.inc": listing.render,
 }

@@ -1,9 +1,9 @@
 #include "io/file_errors.hpp"
 
-#include <cerrno>
 #include <system_error>
 
 #include "core/error.hpp"
+#include "os/file.hpp"
 
 namespace devmat::io {
 
@@ -15,9 +15,9 @@ void rethrow_about(const std::string& label) {
       throw;
     fail(error.status(), "{}: {}", label, error.what());
   } catch (const std::system_error& error) {
-    const int code = error.code().value();
-    const bool missing = code == ENOENT || code == ENOTDIR;
-    const bool full = code == ENOSPC || code == EDQUOT;
+    const std::error_code code = error.code();
+    const bool missing = code == std::errc::no_such_file_or_directory || code == std::errc::not_a_directory;
+    const bool full = os::is_out_of_space(code);
     const char* advice = missing ? "; check the path"
                          : full  ? "; nothing was replaced, so make room and save again"
                                  : "";

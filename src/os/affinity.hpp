@@ -8,8 +8,8 @@ namespace devmat::os {
 // How many processors the process can keep busy: the least of its affinity and its container's quota. At least 1.
 int32_t usable_processors();
 
-// The tightest CPU quota on the process's control group and its ancestors (version 1 or 2), rounded up to whole
-// processors; 0 if there is none. `root` is put before every path that is read.
+// The tightest CPU quota on the process's control group and its ancestors (version 1 or 2), or on its job in Windows,
+// rounded up to whole processors; 0 if there is none. `root` is put before every path that is read.
 int32_t processor_quota(const std::string& root = "");
 
 // Starts a detached thread that takes none of the host program's signals and may run wherever the process may, even if

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <system_error>
 #include <utility>
 
 // Failures here are std::system_error, with a message that says which step failed.
@@ -14,7 +15,10 @@ inline constexpr const char* kPathSeparators = "/\\:";
 inline constexpr const char* kPathSeparators = "/";
 #endif
 
-// An open file descriptor, or none.
+// Whether a failure means a full disk, or a quota that is used up.
+bool is_out_of_space(const std::error_code& code) noexcept;
+
+// An open file descriptor or handle, or none.
 class Descriptor {
  public:
   explicit Descriptor(int value = -1) noexcept : value_(value) {}

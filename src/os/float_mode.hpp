@@ -9,6 +9,12 @@ namespace devmat::os {
 #if defined(__x86_64__)
 inline bool has_default_float_mode() noexcept {
   constexpr uint32_t kExceptionFlags = 0x3F;
+#ifdef _WIN32
+  // Windows starts a thread's x87 unit at double precision, and MinGW's exp, log and pow count on the extended.
+  uint16_t x87 = 0;
+  asm volatile("fnstcw %0" : "=m"(x87));
+  if (x87 != 0x37F) return false;
+#endif
   return (__builtin_ia32_stmxcsr() & ~kExceptionFlags) == 0x1F80;
 }
 #elif defined(__aarch64__)

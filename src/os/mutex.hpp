@@ -15,7 +15,11 @@ class Mutex {
   void unlock() noexcept;
 
  private:
+#ifdef _WIN32
+  void* mutex_ = nullptr;  // an SRWLOCK, since MinGW's std::mutex allocates
+#else
   std::mutex mutex_;
+#endif
 };
 
 using Lock = std::lock_guard<Mutex>;

@@ -11,8 +11,6 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "scripts" / "abi"))
 import drift
 import headers
 
-JAVA, FORTRAN, CTYPES = drift.EXAMPLES
-
 
 @pytest.fixture(scope="module")
 def interface() -> headers.Interface:
@@ -26,11 +24,8 @@ def test_the_tree_has_not_drifted(interface: headers.Interface) -> None:
 @pytest.mark.parametrize(
     ("file", "old", "new", "named"),
     [
-        (JAVA, "long bytes, Pointer stream", "int bytes, Pointer stream", "devmat_tensor_to_host"),
-        (JAVA, "DEVMAT_FLOAT32 = 1", "DEVMAT_FLOAT32 = 2", "DEVMAT_FLOAT32"),
-        (FORTRAN, "integer(c_int32_t), value :: index", "integer(c_int32_t) :: index", "devmat_try_gpu"),
-        (FORTRAN, "devmat_cpu", "devmat_host", "devmat_host"),
-        (CTYPES, "[c_uint32, c_int32]", "[c_uint32, c_int32, c_int32]", "devmat_try_gpu"),
+        (drift.CTYPES, "DEVMAT_FLOAT32 = 1", "DEVMAT_FLOAT32 = 2", "DEVMAT_FLOAT32"),
+        (drift.CTYPES, "[c_uint32, c_int32]", "[c_uint32, c_int32, c_int32]", "devmat_try_gpu"),
         ("bindings/go/dtype.go", "C.DEVMAT_UINT16", "10", "DEVMAT_UINT16"),
     ],
 )

@@ -1,10 +1,14 @@
 #include <cstdlib>
+#include <regex>
 #include <thread>
 
 #include "support/support.hpp"
 
 namespace devmat::test {
 namespace {
+
+// On Windows, GoogleTest's own patterns have no classes or alternatives.
+MATCHER_P(FitsPattern, pattern, "") { return std::regex_match(arg, std::regex(pattern)); }
 
 // Otherwise a run that was meant for GPUs would pass on the CPU alone.
 TEST(Devices, TheExpectedGpusArePresent) {
@@ -133,11 +137,11 @@ TEST_P(Properties, DescribeTheDevice) {
   EXPECT_GT(device().get_int("free_memory"), 0);
   EXPECT_LE(device().get_int("free_memory"), total);
   if (device().is_gpu()) {
-    EXPECT_THAT(device().get_text("compute_capability"), testing::MatchesRegex("[0-9]+\\.[0-9]"));
-    EXPECT_THAT(device().get_text("uuid"), testing::MatchesRegex("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
+    EXPECT_THAT(device().get_text("compute_capability"), FitsPattern("[0-9]+\\.[0-9]"));
+    EXPECT_THAT(device().get_text("uuid"), FitsPattern("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
     EXPECT_THAT(device().get_text("bus_id"), testing::HasSubstr(":"));
   } else {
-    EXPECT_THAT(device().get_text("instruction_set"), testing::MatchesRegex("portable|neon|avx.*"));
+    EXPECT_THAT(device().get_text("instruction_set"), FitsPattern("portable|neon|avx.*"));
   }
 }
 

@@ -25,7 +25,7 @@ const Function kFunctions[] = {
     {DEVMAT_UNARY_GELU, [](long double x) { return x < -1e9 ? 0 : x / 2 * (1 + std::erf(x / std::sqrt(2.0L))); }},
     {DEVMAT_UNARY_GELU_TANH,
      [](long double x) {
-       return x < -1e9 ? 0 : x / 2 * (1 + std::tanh(std::sqrt(2 / M_PIl) * (x + 0.044715L * x * x * x)));
+       return x < -1e9 ? 0 : x / 2 * (1 + std::tanh(std::sqrt(2 / std::acos(-1.0L)) * (x + 0.044715L * x * x * x)));
      }},
 };
 

@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <filesystem>
 
 #include <numeric>
 #include <thread>
@@ -197,7 +197,7 @@ TEST_P(Files, AFileThatIsTruncatedWhileOpenIsAnError) {
     save_named(folder / kind.name, {{"t", iota({3000})}}, options_for(kind));
     const File file(folder / kind.name);
     const Tensor before = file.load("t", device());
-    ASSERT_EQ(truncate((folder / kind.name).c_str(), 200), 0);
+    std::filesystem::resize_file(folder / kind.name, 200);
     EXPECT_FAILS(file.load("t", device()), DEVMAT_ERROR_IO, "changed while it was open", "has 200");
     EXPECT_EQ(before.select(0, -1).item(), 2999);
   }
@@ -207,8 +207,15 @@ TEST_P(Files, AnOpenFileOutlivesASaveOverItAndServesManyThreads) {
   const ScratchFolder folder;
   save_named(folder / "t.npz", {{"t", iota({500})}}, options_for(kNamedKinds[2]));
   const File file(folder / "t.npz");
+#ifdef _WIN32
+  // Only NTFS lets an open file be replaced. Elsewhere the save is refused whole.
+  const devmat_status status = devmat_save_named((folder / "t.npz").c_str(), nullptr, nullptr, 0, nullptr, nullptr);
+  EXPECT_THAT(status, testing::AnyOf(DEVMAT_OK, DEVMAT_ERROR_IO));
+  EXPECT_EQ(File(folder / "t.npz").entries().size(), status == DEVMAT_OK ? 0 : 1);
+#else
   save_named(folder / "t.npz", {});
   EXPECT_TRUE(File(folder / "t.npz").entries().empty());
+#endif
   std::vector<std::thread> threads(4);
   for (std::thread& thread : threads) {
     thread = std::thread([&] { EXPECT_EQ(values_of(file.load("t", device())), values_of(iota({500}))); });

@@ -1,4 +1,7 @@
 devmat_glob(sources *.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/child.cpp$")  # there is no fork
+endif()
 add_library(devmat_test_support STATIC ${sources})
 target_include_directories(devmat_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_compile_options(devmat_test_support PRIVATE -O1)

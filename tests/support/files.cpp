@@ -1,11 +1,9 @@
 #include "support/files.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 namespace devmat::test {
 namespace {
@@ -21,8 +19,11 @@ uint32_t crc32_of(const std::string& bytes) {
 
 }  // namespace
 
-ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "devmat-test-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+ScratchFolder::ScratchFolder() {
+  std::random_device random;
+  do {
+    path_ = (std::filesystem::temp_directory_path() / ("devmat-test-" + std::to_string(random()))).string();
+  } while (!std::filesystem::create_directory(path_));
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -31,19 +32,19 @@ ScratchFolder::~ScratchFolder() {
 }
 
 std::string ScratchFolder::write(const std::string& name, const std::string& bytes) const {
-  std::ofstream(*this / name, std::ios::binary) << bytes;
+  std::ofstream(std::filesystem::path(*this / name), std::ios::binary) << bytes;
   return *this / name;
 }
 
 std::string ScratchFolder::read(const std::string& name) const {
   std::string bytes(std::filesystem::file_size(*this / name), '\0');
-  std::ifstream(*this / name, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  std::ifstream(std::filesystem::path(*this / name), std::ios::binary).read(bytes.data(), std::ssize(bytes));
   return bytes;
 }
 
 std::vector<std::string> ScratchFolder::names() const {
   std::vector<std::string> list;
-  for (const auto& entry : std::filesystem::directory_iterator(path_)) list.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(path_)) list.push_back(entry.path().filename().string());
   std::sort(list.begin(), list.end());
   return list;
 }

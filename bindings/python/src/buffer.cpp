@@ -132,7 +132,7 @@ void release_buffer(PyObject*, Py_buffer* view) noexcept { delete static_cast<La
 
 Tensor from_buffer(const Any& object, bool may_copy) {
   const nb::object memory = owned(PyMemoryView_FromObject(object.ptr()));
-  const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.ptr());
+  const Py_buffer view = view_of(memory);
   const devmat_dtype dtype = parse_format(view);
   if (dtype == 0) {
     const nb::object shown = nb::getattr(object, "dtype", nb::str(view.format));
@@ -156,12 +156,15 @@ Tensor from_buffer(const Any& object, bool may_copy) {
 
 TensorOrNone from_arrays(const Any& sequence) {
   const auto arrays = nb::borrow<nb::tuple>(owned(PySequence_Tuple(sequence.ptr())));
+  const nb::handle numpy = PyDict_GetItemString(PyImport_GetModuleDict(), "numpy");
+  if (!numpy.is_valid()) return nb::none();
+  const nb::object ndarray = nb::getattr(numpy, "ndarray", nb::none());
   Tensor result;
   std::string format;
   char* next = nullptr;
   for (const nb::handle array : arrays) {
     Py_buffer view;
-    if (strcmp(Py_TYPE(array.ptr())->tp_name, "numpy.ndarray") != 0) return nb::none();
+    if (!array.type().is(ndarray)) return nb::none();
     if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
       PyErr_Clear();
       return nb::none();

@@ -137,4 +137,13 @@ class Owner {
   Handle* handle_;
 };
 
+// What a memoryview describes, which stays true while that lives.
+inline Py_buffer view_of(nb::handle memory) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(memory.ptr(), &view, PyBUF_FULL_RO) != 0) nb::raise_python_error();
+  const Py_buffer description = view;
+  PyBuffer_Release(&view);
+  return description;
+}
+
 }  // namespace devmat::python

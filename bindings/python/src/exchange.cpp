@@ -110,7 +110,7 @@ Tensor from_dlpack(const Any& source) {
     tensor = consume(capsule.ptr(), kLegacy, "used_dltensor", devmat_tensor_from_dlpack_legacy, stream);
   } else {
     fail(PyExc_TypeError, "expected an object with __dlpack__, or a DLPack capsule that has not been used, not %s",
-         Py_TYPE(source.ptr())->tp_name);
+         nb::inst_name(source).c_str());
   }
   if (tensor.device() != kCpu || tensor.has(DEVMAT_TENSOR_PINNED)) return tensor;
   // A producer's deleter takes the GIL, so it must not run on just any thread.

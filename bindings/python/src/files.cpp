@@ -26,7 +26,7 @@ File open_path(const nb::bytes& path) {
 
 File open_memory(const Any& content) {
   nb::object memory = owned(PyMemoryView_GetContiguous(content.ptr(), PyBUF_READ, 'C'));
-  const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.ptr());
+  const Py_buffer view = view_of(memory);
   FileOwner handle(ask<devmat_file*>(devmat_file_open_memory, view.buf, view.len));
   return {std::move(memory), std::move(handle)};
 }

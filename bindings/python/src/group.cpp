@@ -51,7 +51,7 @@ class Communicator {
     } catch (const nb::python_error& error) {
       if (error.matches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
       const nb::object text = nb::steal(PyObject_ASCII(error.value().ptr()));
-      self.failure_ = text.is_valid() ? PyUnicode_AsUTF8(text.ptr()) : "an exception";
+      self.failure_ = text.is_valid() ? PyUnicode_AsUTF8AndSize(text.ptr(), nullptr) : "an exception";
     } catch (const std::exception& error) {
       self.failure_ = error.what();
     }

@@ -26,10 +26,18 @@ int end_abandoned_leases(void*) {
   return 0;
 }
 
+bool holds_gil() {
+#ifdef Py_LIMITED_API
+  return PyThreadState_GetDict() != nullptr;  // since 3.12, a thread has a current state only while it holds the GIL
+#else
+  return PyGILState_Check() != 0;
+#endif
+}
+
 void on_release(DLManagedTensorVersioned* managed) {
   auto* lease = static_cast<Lease*>(managed->manager_ctx);
   if (Py_IsInitialized() == 0) return;
-  if (PyGILState_Check() != 0) return end_lease(lease);
+  if (holds_gil()) return end_lease(lease);
   Lease* earlier = abandoned.load();
   do {
     lease->next = earlier;

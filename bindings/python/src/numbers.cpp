@@ -149,7 +149,7 @@ nb::object nested_lists(const uint64_t*& next, const int64_t* shape, int32_t ndi
   if (ndim == 0) return from_wide_bits(*next++, kind);
   nb::object list = owned(PyList_New(shape[0]));
   for (int64_t i = 0; i < shape[0]; ++i) {
-    PyList_SET_ITEM(list.ptr(), i, nested_lists(next, shape + 1, ndim - 1, kind).release().ptr());
+    NB_LIST_SET_ITEM(list.ptr(), i, nested_lists(next, shape + 1, ndim - 1, kind).release().ptr());
   }
   return list;
 }
@@ -166,16 +166,14 @@ Any to_list(const Tensor& tensor) {
 
 nb::object as_number(nb::handle value) {
   if (is_number(value)) return nb::borrow(value);
-  const PyTypeObject* type = Py_TYPE(value.ptr());
-  const bool has_length = (type->tp_as_sequence != nullptr && type->tp_as_sequence->sq_length != nullptr) ||
-                          (type->tp_as_mapping != nullptr && type->tp_as_mapping->mp_length != nullptr);
-  if (has_length || type->tp_as_number == nullptr) return {};
+  const auto has = [&](int slot) { return PyType_GetSlot(Py_TYPE(value.ptr()), slot) != nullptr; };
+  if (has(Py_sq_length) || has(Py_mp_length) || !(has(Py_nb_float) || has(Py_nb_index))) return {};
   if (nb::hasattr(value, "item")) {  // NumPy's scalars
     nb::object plain = value.attr("item")();
     return is_number(plain) ? plain : nb::object();
   }
-  if (PyIndex_Check(value.ptr())) return owned(PyNumber_Index(value.ptr()));
-  return type->tp_as_number->nb_float != nullptr ? owned(PyNumber_Float(value.ptr())) : nb::object();
+  if (has(Py_nb_index)) return owned(PyNumber_Index(value.ptr()));
+  return owned(PyNumber_Float(value.ptr()));
 }
 
 double to_double(nb::handle number) {
@@ -185,7 +183,7 @@ double to_double(nb::handle number) {
 }
 
 std::optional<double> as_double(nb::handle number, devmat_dtype dtype) {
-  if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
+  if (PyFloat_Check(number.ptr())) return PyFloat_AsDouble(number.ptr());
   constexpr long long kExact = 1LL << 53;
   int overflow = 0;
   const long long value = PyLong_AsLongLongAndOverflow(number.ptr(), &overflow);
@@ -241,7 +239,7 @@ Tensor try_operand(nb::handle value, const Tensor& like) {
 Tensor operand(nb::handle value, const Tensor& like) {
   Tensor tensor = try_operand(value, like);
   if (tensor.is_valid()) return tensor;
-  fail(PyExc_TypeError, "expected a tensor, an array, a number or a list, not %s", Py_TYPE(value.ptr())->tp_name);
+  fail(PyExc_TypeError, "expected a tensor, an array, a number or a list, not %s", nb::inst_name(value).c_str());
 }
 
 Tensor leading(nb::handle a, nb::handle b) {

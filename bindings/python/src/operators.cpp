@@ -30,7 +30,7 @@ const char* name_of(devmat_binary_op op) {
 
 // Whether a comparison or a division of integers with this number is done in float64, as NumPy does it.
 bool needs_float64(nb::handle number, devmat_dtype dtype) {
-  return !fits(number, dtype) || (PyFloat_Check(number.ptr()) && std::fabs(PyFloat_AS_DOUBLE(number.ptr())) >= 0x1p53);
+  return !fits(number, dtype) || (PyFloat_Check(number.ptr()) && std::fabs(PyFloat_AsDouble(number.ptr())) >= 0x1p53);
 }
 
 Tensor with_number(devmat_binary_op op, const Tensor& tensor, nb::handle number, bool on_left, const Out& out) {

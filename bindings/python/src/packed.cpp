@@ -52,7 +52,7 @@ Packed from_bytes(const Bytes& data, const Ints& sizes, const nb::str& format, c
 nb::bytes to_bytes(const Packed& self) {
   const size_t size = devmat_packed_bytes(self.get());
   const nb::object bytes = owned(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
-  call_on(self).run(devmat_packed_to_host, self.get(), PyBytes_AS_STRING(bytes.ptr()), size);
+  call_on(self).run(devmat_packed_to_host, self.get(), PyBytes_AsString(bytes.ptr()), size);
   return nb::borrow<nb::bytes>(bytes);
 }
 

@@ -29,7 +29,7 @@ devmat_activation activation_of(nb::handle activation) {
 const devmat_packed* packed_of(nb::handle operand) {
   if (is_tensor(operand.ptr())) return nullptr;
   if (nb::isinstance<Packed>(operand)) return nb::cast<const Packed&>(operand).get();
-  fail(PyExc_TypeError, "expected a Tensor or a Packed, not %s", Py_TYPE(operand.ptr())->tp_name);
+  fail(PyExc_TypeError, "expected a Tensor or a Packed, not %s", nb::inst_name(operand).c_str());
 }
 
 Tensor matmul(const Operand& a, const Operand& b, const Out& out) {

@@ -10,40 +10,41 @@ namespace devmat::python {
 class Scope {
  public:
   void enter(nb::handle object) {
-    if (variable_ == nullptr) variable_ = owned(PyContextVar_New("devmat.scope", Py_None)).release().ptr();
-    owned(PyContextVar_Set(variable_, nb::make_tuple(object, top()).ptr()));
+    if (!get_.is_valid()) {
+      // Python's stable ABI has no calls for these.
+      const nb::object variable = nb::module_::import_("contextvars").attr("ContextVar")("devmat.scope");
+      set_ = nb::getattr(variable, "set").release();
+      get_ = nb::getattr(variable, "get").release();
+    }
+    set_(nb::make_tuple(object, top()));
   }
 
   void leave(nb::handle object) {
     const nb::object pair = top();
-    if (pair.is_none() || !object.is(PyTuple_GET_ITEM(pair.ptr(), 0))) {
+    if (pair.is_none() || !object.is(NB_TUPLE_GET_ITEM(pair.ptr(), 0))) {
       fail(DEVMAT_ERROR_STATE, "%R is not the innermost block; leave blocks in order, in the task that entered them",
            object.ptr());
     }
-    owned(PyContextVar_Set(variable_, PyTuple_GET_ITEM(pair.ptr(), 1)));
+    set_(nb::handle(NB_TUPLE_GET_ITEM(pair.ptr(), 1)));
   }
 
   // The innermost object that `accept` takes, or null. It lives until its block is left.
   template <class T, class Accept>
   const T* find(Accept accept) const {
-    if (variable_ == nullptr) return nullptr;
+    if (!get_.is_valid()) return nullptr;
     const nb::object first = top();
-    for (PyObject* pair = first.ptr(); pair != Py_None; pair = PyTuple_GET_ITEM(pair, 1)) {
-      const T* object = nb::inst_ptr<T>(PyTuple_GET_ITEM(pair, 0));
+    for (PyObject* pair = first.ptr(); pair != Py_None; pair = NB_TUPLE_GET_ITEM(pair, 1)) {
+      const T* object = nb::inst_ptr<T>(NB_TUPLE_GET_ITEM(pair, 0));
       if (accept(*object)) return object;
     }
     return nullptr;
   }
 
  private:
-  nb::object top() const {
-    if (variable_ == nullptr) return nb::none();
-    PyObject* value = nullptr;
-    PyContextVar_Get(variable_, nullptr, &value);
-    return owned(value);
-  }
+  nb::object top() const { return get_.is_valid() ? get_(nb::none()) : nb::none(); }
 
-  PyObject* variable_ = nullptr;
+  nb::handle get_;
+  nb::handle set_;
 };
 
 }  // namespace devmat::python

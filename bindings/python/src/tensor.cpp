@@ -157,7 +157,7 @@ NamedHandles::NamedHandles(const NamedTensors& pairs) {
 IntTuple int_tuple(const int64_t* values, int32_t count) {
   nb::object tuple = owned(PyTuple_New(count));
   for (int32_t i = 0; i < count; ++i) {
-    PyTuple_SET_ITEM(tuple.ptr(), i, owned(PyLong_FromLongLong(values[i])).release().ptr());
+    NB_TUPLE_SET_ITEM(tuple.ptr(), i, owned(PyLong_FromLongLong(values[i])).release().ptr());
   }
   return tuple;
 }

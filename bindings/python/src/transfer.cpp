@@ -111,7 +111,7 @@ void bind_transfers(nb::module_& m, TensorClass& tensor) {
       "to_bytes",
       [](const Tensor& x) {
         const nb::object bytes = owned(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(x.bytes())));
-        Call(x.get()).run(devmat_tensor_to_host, x.get(), PyBytes_AS_STRING(bytes.ptr()), x.bytes());
+        Call(x.get()).run(devmat_tensor_to_host, x.get(), PyBytes_AsString(bytes.ptr()), x.bytes());
         return nb::borrow<nb::bytes>(bytes);
       },
       "x"_a);

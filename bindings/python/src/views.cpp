@@ -83,17 +83,18 @@ Tensor sliced(const Tensor& tensor, int32_t axis, nb::handle key) {
 }
 
 // The view for a key of integers, slices, None and Ellipsis; null if the key holds anything else.
-Tensor basic_view(Tensor tensor, PyObject* const& key) {
-  PyObject* const* parts = PyTuple_Check(key) ? &PyTuple_GET_ITEM(key, 0) : &key;
-  const Py_ssize_t count = PyTuple_Check(key) ? PyTuple_GET_SIZE(key) : 1;
+Tensor basic_view(Tensor tensor, PyObject* key) {
+  const bool is_tuple = PyTuple_Check(key);
+  const auto part = [&](Py_ssize_t i) { return is_tuple ? NB_TUPLE_GET_ITEM(key, i) : key; };
+  const Py_ssize_t count = is_tuple ? NB_TUPLE_GET_SIZE(key) : 1;
   Py_ssize_t taken = 0;
   Py_ssize_t ellipses = 0;
   for (Py_ssize_t i = 0; i < count; ++i) {
-    if (parts[i] == Py_Ellipsis) {
+    if (part(i) == Py_Ellipsis) {
       ++ellipses;
-    } else if (PySlice_Check(parts[i]) || is_integer(parts[i])) {
+    } else if (PySlice_Check(part(i)) || is_integer(part(i))) {
       ++taken;
-    } else if (parts[i] != Py_None) {
+    } else if (part(i) != Py_None) {
       return {};
     }
   }
@@ -105,14 +106,14 @@ Tensor basic_view(Tensor tensor, PyObject* const& key) {
   int32_t removed = 0;
   Dims new_axes;  // added last, so that no step on the way has too many dimensions
   for (Py_ssize_t i = 0; i < count; ++i) {
-    if (parts[i] == Py_Ellipsis) {
+    if (part(i) == Py_Ellipsis) {
       axis += static_cast<int32_t>(ndim - taken);
-    } else if (parts[i] == Py_None) {
+    } else if (part(i) == Py_None) {
       new_axes.append(axis + new_axes.count);
-    } else if (PySlice_Check(parts[i])) {
-      tensor = sliced(tensor, axis++, parts[i]);
+    } else if (PySlice_Check(part(i))) {
+      tensor = sliced(tensor, axis++, part(i));
     } else {
-      tensor = selected(tensor, axis, parts[i], axis + removed++);
+      tensor = selected(tensor, axis, part(i), axis + removed++);
     }
   }
   for (int32_t i = 0; i < new_axes.count; ++i) tensor = with_new_axis(tensor, new_axes.values[i]);

@@ -9,7 +9,7 @@ use crate::error::check;
 use crate::ffi::{array, count, number};
 use crate::{DType, Device, Element, Error, ErrorKind, Number, Result, Stream, Tensor, sys};
 
-/// Dropping a `Vec` or an `Arc` of numbers cannot panic.
+/// A panic in the owner's `drop` cannot unwind through C, and aborts.
 unsafe extern "C" fn release<Owner>(owner: *mut c_void) {
     // SAFETY: this is the box that `wrap` gave away, and the library calls us once.
     drop(unsafe { Box::from_raw(owner.cast::<Owner>()) });
@@ -28,14 +28,29 @@ unsafe fn wrap<T: Number, Owner: Send + 'static>(
     if size != Some(data.len()) {
         return Err(Error::new(ErrorKind::Shape, format!("{} elements do not make the shape {shape:?}", data.len())));
     }
-    let (ndim, dtype, cpu) = (count(shape)?, T::DTYPE.code(), Device::cpu().0);
-    let work = Work::new([], None)?;
+    // SAFETY: the data has the shape's size.
+    unsafe { wrap_strided(data.cast::<T>(), owner, shape, null(), Device::cpu(), flags, None) }
+}
+
+/// # Safety
+/// As for [`wrap`], of each element that the shape and the strides reach. `strides` is NULL, or as long as `shape`.
+unsafe fn wrap_strided<T: Number, Owner: Send + 'static>(
+    data: *mut T,
+    owner: Owner,
+    shape: &[i64],
+    strides: *const i64,
+    device: Device,
+    flags: u32,
+    stream: Option<&Stream>,
+) -> Result<Tensor> {
+    let (ndim, dtype) = (count(shape)?, T::DTYPE.code());
+    let work = Work::new([], stream)?;
     let owner = Box::into_raw(Box::new(owner)).cast();
-    // SAFETY: the data has the shape's size. The library releases the owner, unless the call fails.
+    // SAFETY: the caller's promise. The library releases the owner, unless the call fails.
     unsafe {
-        let (shape, done) = (shape.as_ptr(), Some(release::<Owner> as _));
+        let (data, shape, done) = (data.cast(), shape.as_ptr(), Some(release::<Owner> as _));
         work.produce(None, |stream, out| {
-            sys::devmat_tensor_wrap(data.cast(), shape, null(), ndim, dtype, cpu, flags, done, owner, stream, out)
+            sys::devmat_tensor_wrap(data, shape, strides, ndim, dtype, device.0, flags, done, owner, stream, out)
         })
         .inspect_err(|_| release::<Owner>(owner))
     }
@@ -62,6 +77,38 @@ impl Tensor {
     pub fn from_shared<T: Number>(data: Arc<[T]>, shape: &[i64]) -> Result<Self> {
         // SAFETY: the elements do not move or change while we hold a reference.
         unsafe { wrap(Arc::as_ptr(&data).cast_mut(), data, shape, sys::DEVMAT_READ_ONLY) }
+    }
+
+    /// The same over any owner of numbers, such as a mapped file or a `&'static [T]`. It is dropped on any thread.
+    pub fn from_owner<T: Number>(owner: impl AsRef<[T]> + Send + Sync + 'static, shape: &[i64]) -> Result<Self> {
+        let owner = Arc::new(owner);
+        let data = std::ptr::from_ref::<[T]>((*owner).as_ref()).cast_mut();
+        // SAFETY: the owner stays where it is and no one can reach it, so its borrow lasts until it is dropped.
+        unsafe { wrap(data, owner, shape, sys::DEVMAT_READ_ONLY) }
+    }
+
+    /// A writable tensor over any device's memory that is ready on `stream`, without a copy. Strides count elements.
+    /// `owner` is dropped, on any thread, when nothing needs the memory, or at once if this fails.
+    ///
+    /// # Safety
+    /// Each element must be valid on `device` while `owner` lives. While a call on the result or on a view of it runs,
+    /// no other code may write that memory, or read it if the call writes.
+    pub unsafe fn from_raw_parts<T: Number, Owner: Send + 'static>(
+        data: *mut T,
+        shape: &[i64],
+        strides: &[i64],
+        device: Device,
+        owner: Owner,
+        stream: Option<&Stream>,
+    ) -> Result<Self> {
+        if strides.len() != shape.len() {
+            return Err(Error::new(
+                ErrorKind::Shape,
+                format!("the strides {strides:?} do not suit the shape {shape:?}"),
+            ));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { wrap_strided(data, owner, shape, strides.as_ptr(), device, 0, stream) }
     }
 
     /// Overwrites the tensor with row-major data of its dtype and size.

@@ -15,6 +15,7 @@
 
 mod claim;
 mod device;
+mod dlpack;
 mod dtype;
 mod elementwise;
 mod error;
@@ -40,6 +41,7 @@ mod transformer;
 mod view;
 
 pub use device::{Device, Process, gpu_diagnosis, num_gpus, set_num_threads};
+pub use dlpack::{DlPack, LegacyDlPack};
 pub use dtype::{BF16, DType, Element, F16, Number};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Entry, File, Format, SaveOptions, load, save, save_named};

@@ -71,6 +71,8 @@ Descriptor create_unnamed([[maybe_unused]] const std::string& folder) {
 
 }  // namespace
 
+bool is_out_of_space(const std::error_code& code) noexcept { return code.value() == ENOSPC || code.value() == EDQUOT; }
+
 Descriptor::~Descriptor() {
   if (value_ >= 0) close(value_);
 }

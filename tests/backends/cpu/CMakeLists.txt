@@ -1,5 +1,8 @@
 # White-box tests of the thread pool and the GEMM. They need nothing above devmat_cpu_kernels, so scripts/neon.sh can
 # cross-compile them.
+if(CMAKE_CROSSCOMPILING)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 devmat_test_program(cpu SOURCES *.cpp USES devmat_cpu_kernels)
 set_source_files_properties(gemm_check.cpp PROPERTIES COMPILE_OPTIONS -O1)  # the reference does the most arithmetic
 add_test(NAME cpu COMMAND cpu_test)

@@ -1,6 +1,10 @@
 #pragma once
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <dlfcn.h>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -28,15 +32,26 @@ bool cuda_double_is_calling();
 
 inline constexpr int kAllDevices = -1;
 
+#ifdef _WIN32
+inline HMODULE library() {
+  static const HMODULE handle = LoadLibraryW(L"cuda_double.dll");
+  return handle;
+}
+
+inline void* symbol(const char* name) { return reinterpret_cast<void*>(GetProcAddress(library(), name)); }
+#else
 inline void* library() {
   static void* const handle = dlopen("libcuda_double.so", RTLD_NOW);
   return handle;
 }
 
+inline void* symbol(const char* name) { return dlsym(library(), name); }
+#endif
+
 // Whether the double is on the loader's path. Everything below needs that.
 inline bool present() { return library() != nullptr; }
 
-#define CUDA_DOUBLE_FUNCTION(name) reinterpret_cast<decltype(&name)>(dlsym(library(), #name))
+#define CUDA_DOUBLE_FUNCTION(name) reinterpret_cast<decltype(&name)>(symbol(#name))
 
 // The sum of the matching counters: counted("cuMemAlloc_v2"), counted("waits", 1), counted("kernel:copy_*").
 inline int64_t counted(const char* pattern, int device = kAllDevices) {

@@ -13,7 +13,7 @@ enter_scratch_folder
 cpack --config "$build/CPackConfig.cmake" >cpack.log || fail "$(cat cpack.log)"
 tar -xf ./*.tar.gz --one-top-level=archive --strip-components=1
 dpkg-deb --extract ./*.deb deb
-expect "$(dpkg-deb --field ./*.deb Depends)" 'libstdc++6'
+expect "$(dpkg-deb --field ./*.deb Depends)" libc6
 expect "$(dpkg-deb --info ./*.deb shlibs)" 'libdevmat 1 devmat'
 "$here/use.sh" archive "$double"
 "$here/use.sh" deb/usr "$double"

@@ -9,7 +9,7 @@ unset CMAKE_BUILD_TYPE CFLAGS CXXFLAGS CUDAToolkit_ROOT
 
 # A copy, so that the wheels in .deps stay behind.
 mkdir devmat
-cp -r "$root"/{CMakeLists.txt,LICENSE,capi,cmake,include,src} devmat
+cp -r "$root"/{CMakeLists.txt,LICENSE,THIRD_PARTY_NOTICES,capi,cmake,include,src} devmat
 touch theirs.cpp
 cat >CMakeLists.txt <<'CMAKE'
 cmake_minimum_required(VERSION 3.22)

@@ -8,7 +8,7 @@ source "$root/scripts/expect.sh"
 enter_scratch_folder
 
 cp -r "$root/tests/packaging/install/consumer" source
-cp "$root"/examples/multiply.{c,cpp} source
+cp "$root"/examples/multiply.{c,cpp} "$root/tests/packaging/install/main_job.c" source
 output=$(CC=clang CXX=clang++ cmake -S source -B build -G Ninja -DBUILD_TESTING=ON \
   -DDEVMAT_GIT_URL="file://$root" -DDEVMAT_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
   -DCMAKE_BUILD_TYPE=None -DDEVMAT_CUDA=OFF -DDEVMAT_BUILD_CLI=ON -DDEVMAT_WERROR=ON)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Python package into a fresh environment, and uses it from outside the checkout. PACKAGE is whatever pip
-# takes: the absolute path of a wheel or a checkout, or a git+ URL.
-#   wheel.sh PYTHON PACKAGE DOUBLE_FOLDER    (a folder that does not exist: on the CPU only)
+# takes: the absolute path of a wheel, an sdist or a checkout, or a git+ URL.
+#   wheel.sh PYTHON PACKAGE DOUBLE_FOLDER [PIP_OPTION...]    (a folder that does not exist: on the CPU only)
 set -euo pipefail
 double=$(realpath -m "$3")
 # shellcheck source=scripts/expect.sh
@@ -10,7 +10,7 @@ enter_scratch_folder
 unset PYTHONPATH LD_LIBRARY_PATH
 
 "$1" -m venv --without-pip fresh
-"$1" -m pip --python fresh/bin/python install -q "$2"
+"$1" -m pip --python fresh/bin/python install -q "$2" "${@:4}"
 installed=$("$1" -m pip --python fresh/bin/python list --format freeze | cut -d= -f1)
 [ "$installed" = devmat ] || fail "the package brought others with it: $installed"
 
@@ -24,7 +24,15 @@ assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
 assert f"{(package / 'lib').resolve()}/libdevmat" in pathlib.Path("/proc/self/maps").read_text()
 x = dm.tensor([[1.0, 2.0], [3.0, 4.0]], device=dm.try_gpu())
 print(x.device, (x @ x).tolist())
+
+# The main job.
+pixels = pathlib.Path("images").read_bytes()[16:]
+rows = [list(pixels[i * 784 : (i + 1) * 784]) for i in range(40)]
+images = dm.tensor(rows, dtype=dm.float64, device=dm.try_gpu())
+assert (images @ images.T).tolist() == [[sum(a * b for a, b in zip(x, y)) for y in rows] for x in rows]
 PYTHON
+unpack_images
+expect_notices fresh/lib/python*/site-packages/devmat-*.dist-info
 product='[[7.0, 10.0], [15.0, 22.0]]'
 expect "$(fresh/bin/devmat devices)" cpu
 expect "$(CUDA_VISIBLE_DEVICES='' fresh/bin/python use.py)" "cpu $product"

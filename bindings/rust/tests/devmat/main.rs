@@ -3,6 +3,7 @@
 mod files;
 mod memory;
 mod operations;
+mod sharing;
 mod streams;
 mod tensors;
 mod training;

@@ -12,9 +12,11 @@
 namespace devmat::cuda {
 namespace {
 
-bool bind(Cublas& api, const os::Library& library) {
+// Windows does not look for a symbol in a library's dependencies, so cuBLASLt is asked by name.
+bool bind(Cublas& api, const os::Library& library, int major) {
+  const os::Library partner = os::Library::loaded(os::cublas_lt_file(major)).value_or(library);
   bool complete = true;
-#define DEVMAT_X(name) complete &= library.find(#name, api.name);
+#define DEVMAT_X(name) complete &= library.find(#name, api.name) || partner.find(#name, api.name);
   DEVMAT_CUBLAS_SYMBOLS(DEVMAT_X)
 #undef DEVMAT_X
   if (!complete) return false;
@@ -31,7 +33,8 @@ bool bind(Cublas& api, const os::Library& library) {
 std::string load(Cublas& api, int newest, const std::string& only_folder) {
   // A copy that the process has already saves hundreds of megabytes.
   for (int major = newest; major >= 12 && only_folder.empty(); --major) {
-    if (const auto library = os::Library::loaded(os::cublas_file(major)); library && bind(api, *library)) return "";
+    if (const auto library = os::Library::loaded(os::cublas_file(major)); library && bind(api, *library, major))
+      return "";
   }
   std::string tried;
   for (int major = newest; major >= 12; --major) {
@@ -43,7 +46,7 @@ std::string load(Cublas& api, int newest, const std::string& only_folder) {
       std::string error;
       if (!os::Library::open(folder + os::cublas_lt_file(major), error)) continue;
       const auto library = os::Library::open(folder + os::cublas_file(major), error);
-      if (library && bind(api, *library)) return "";
+      if (library && bind(api, *library, major)) return "";
     }
   }
   return tried;

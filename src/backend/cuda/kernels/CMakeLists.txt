@@ -1,5 +1,6 @@
 set(DEVMAT_CUDA_ARCHITECTURES "" CACHE STRING
     "Compute capabilities to build machine code for, such as 80;90. Empty: the usual cards. ptx: none")
+set(DEVMAT_CUDA_FATBIN "" CACHE FILEPATH "The kernels from another platform's build of this source, with these settings")
 
 # Compiles every .cu file here into one compressed fatbin, which the library `target` embeds. `wanted` is as
 # DEVMAT_CUDA_ARCHITECTURES, and further arguments go to add_library. At most one call a folder.
@@ -54,6 +55,9 @@ function(devmat_kernel_library target wanted)
     VERBATIM)
 
   add_library(${target} ${ARGN} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fatbin.cpp")
+  if(DEVMAT_CUDA_FATBIN)
+    set(fatbin "${DEVMAT_CUDA_FATBIN}")
+  endif()
   devmat_embed(${target} cuda_kernels "${fatbin}")
   target_compile_definitions(${target} PRIVATE DEVMAT_OLDEST_ARCHITECTURE=${oldest})
   target_link_libraries(${target} PUBLIC devmat_internal)

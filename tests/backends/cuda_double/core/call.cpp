@@ -1,7 +1,5 @@
 #include "core/call.hpp"
 
-#include <fnmatch.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,6 +12,7 @@
 
 #include "control.hpp"
 #include "core/context.hpp"
+#include "core/system.hpp"
 
 namespace cuda_double {
 namespace {
@@ -31,7 +30,7 @@ struct Ledger {
   int failure_code = 0;
 };
 
-std::mutex mutex;
+constinit std::mutex* mutex = nullptr;
 thread_local const char* current_call = nullptr;
 
 template <class T>
@@ -46,20 +45,19 @@ Ledger* ledger = nullptr;
 // Taking the lock before a fork could deadlock with the program's own fork handlers, so the child frees it instead,
 // and drops what another thread may have been changing.
 void after_fork_in_child() {
-  if (mutex.try_lock()) return mutex.unlock();
+  if (mutex->try_lock()) return mutex->unlock();
   ledger = new Ledger();
-  new (&mutex) std::mutex();
+  new (mutex) std::mutex();
 }
 
 [[gnu::constructor]] void start() {
+  mutex = new std::mutex();
   ledger = new Ledger();
-  pthread_atfork(nullptr, nullptr, after_fork_in_child);
+  on_fork_in_child(after_fork_in_child);
   ledger->failing_calls = setting("FAIL_CALLS", "*");
   ledger->calls_until_failure = number_setting("FAIL_AT", 0);
   ledger->failure_code = static_cast<int>(number_setting("FAIL_CODE", 0));
 }
-
-bool matches(const char* pattern, const char* name) { return fnmatch(pattern, name, 0) == 0; }
 
 }  // namespace
 
@@ -81,19 +79,19 @@ void report_violation(const std::string& message) {
 }
 
 void pause_unlocked() {
-  mutex.unlock();
+  mutex->unlock();
   usleep(200);
-  mutex.lock();
+  mutex->lock();
 }
 
 Lock::Lock(const char* caller) {
-  mutex.lock();
+  mutex->lock();
   current_call = caller;
 }
 
 Lock::~Lock() {
   current_call = nullptr;
-  mutex.unlock();
+  mutex->unlock();
 }
 
 std::optional<int> injected_failure(const char* name) {

@@ -23,7 +23,11 @@ template <class Code>
   throw Refusal<Code>{code};
 }
 
-[[gnu::format(printf, 1, 2)]] std::string text(const char* format, ...);
+#ifndef _WIN32  // there the check would be against msvcrt's printf, not the one that MinGW links
+[[gnu::format(printf, 1, 2)]]
+#endif
+std::string
+text(const char* format, ...);
 
 // Aborts with the message, or records it if the test asked for that.
 void report_violation(const std::string& message);

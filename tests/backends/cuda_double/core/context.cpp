@@ -1,6 +1,6 @@
 #include "core/context.hpp"
 
-#include <pthread.h>
+#include "core/system.hpp"
 
 #include <cstdlib>
 
@@ -48,7 +48,7 @@ void start_driver() {
     contexts[context_count].device = context_count;
     contexts[context_count++].card = card;
   }
-  pthread_atfork(nullptr, nullptr, [] { current_phase = Phase::kForked; });
+  on_fork_in_child([] { current_phase = Phase::kForked; });
   atexit(shut_down);
   current_phase = Phase::kRunning;
 }

@@ -1,11 +1,10 @@
 #include "core/memory.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <map>
+
+#include "core/system.hpp"
 
 namespace cuda_double {
 namespace {
@@ -21,7 +20,6 @@ auto& allocations() {
   return *map;
 }
 
-size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 size_t round_up(size_t size, size_t step) { return (size + step - 1) / step * step; }
 bool is_device_address(CUdeviceptr address) { return address >= kFirstAddress && address < next_address; }
 
@@ -38,7 +36,7 @@ bool unmap(Allocation& allocation) {
   std::byte* const end = allocation.mapping + allocation.mapping_size - page_size();
   const bool intact = std::all_of(allocation.mapping + page_size(), allocation.bytes, poisoned) &&
                       std::all_of(allocation.bytes + allocation.size, end, poisoned);
-  munmap(allocation.mapping, allocation.mapping_size);
+  unmap_guarded(allocation.mapping, allocation.mapping_size);
   allocation.bytes = nullptr;
   account(allocation, -1);
   return intact;
@@ -72,20 +70,15 @@ CUdeviceptr allocate(Context& context, size_t size, bool pinned) {
   const size_t span = round_up(size, kAlignment) | kAlignment;
   const size_t open = round_up(span, page_size());
   const size_t mapping_size = open + 2 * page_size();
-  void* const mapping = mmap(nullptr, mapping_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) refuse(CUDA_ERROR_OUT_OF_MEMORY);
-  std::byte* const first = static_cast<std::byte*>(mapping) + page_size();
-  if (mprotect(first, open, PROT_READ | PROT_WRITE) != 0) {
-    munmap(mapping, mapping_size);
-    refuse(CUDA_ERROR_OUT_OF_MEMORY);
-  }
-  madvise(first, open, MADV_HUGEPAGE);
+  std::byte* const mapping = map_guarded(open, page_size());
+  if (mapping == nullptr) refuse(CUDA_ERROR_OUT_OF_MEMORY);
+  std::byte* const first = mapping + page_size();
   memset(first, static_cast<int>(kPoison), open);
 
   std::byte* const bytes = first + open - span;
   const CUdeviceptr address = pinned ? address_of(bytes) : next_address + (open - span);
   if (!pinned) next_address += mapping_size;
-  const Allocation allocation{&context, pinned, address, size, bytes, static_cast<std::byte*>(mapping), mapping_size};
+  const Allocation allocation{&context, pinned, address, size, bytes, mapping, mapping_size};
   allocations()[address] = std::make_shared<Allocation>(allocation);
   account(allocation, 1);
   return address;

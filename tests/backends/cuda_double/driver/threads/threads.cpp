@@ -128,6 +128,7 @@ const char* run_block(unsigned threads) {
   return engine.shared_bytes > kMaxSharedBytes ? "more than 48 KiB of shared memory" : nullptr;
 }
 
+#ifndef _WIN32
 // Names the kernel that crashed, then lets the signal take its course.
 class CrashNote {
  public:
@@ -157,6 +158,7 @@ class CrashNote {
     restore();
   }
 };
+#endif
 
 Dim3 index_in(Dim3 size, uint64_t linear) {
   return {static_cast<unsigned>(linear % size.x), static_cast<unsigned>(linear / size.x % size.y),
@@ -168,7 +170,9 @@ Dim3 index_in(Dim3 size, uint64_t linear) {
 const char* run_grid(const Kernel& kernel, Dim3 grid, Dim3 block, const void* argument) {
   engine.kernel = &kernel;
   engine.argument = argument;
+#ifndef _WIN32
   const CrashNote note;
+#endif
   position.grid_size = grid;
   position.block_size = block;
   const unsigned threads = block.x * block.y * block.z;
