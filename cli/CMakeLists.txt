@@ -12,3 +12,9 @@ if(WIN32)
   target_link_options(devmat_cli PRIVATE -municode)
   set_source_files_properties(start.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h has macros of plain names
 endif()
+
+if(TARGET devmat_blas)
+  add_dependencies(devmat_cli devmat_blas)
+  target_compile_definitions(devmat_cli PRIVATE DEVMAT_BLAS_FILE="$<TARGET_SONAME_FILE_NAME:devmat_blas>")
+  target_link_libraries(devmat_cli PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -20,10 +20,12 @@ struct Command {
   const char* name;
   const char* help;
   std::vector<Option> options;
-  std::function<int()> run;  // owns what the options point to, and returns the exit status
+  std::function<int()> run;                  // owns what the options point to, and returns the exit status
+  std::vector<std::string>* rest = nullptr;  // if set, gets the words after "--" as they are, and needs some
 };
 
 Command bench_command();
+Command blas_command();
 Command devices_command();
 Command inspect_command();
 Command matmul_command();

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "command.hpp"
@@ -26,14 +27,21 @@ void add_option(CLI::App& app, const Option& option) {
 }
 
 int run(int argc, char** argv) {
-  const Command commands[] = {bench_command(), devices_command(), inspect_command(), matmul_command(),
-                              selftest_command()};
+  const Command commands[] = {bench_command(),   blas_command(),   devices_command(),
+                              inspect_command(), matmul_command(), selftest_command()};
   CLI::App app("Find GPUs, look into tensor files and multiply matrices.", "devmat");
   app.set_version_flag("--version", std::string("devmat ") + devmat_version());
   app.require_subcommand(0, 1);
   for (const Command& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
     for (const Option& option : command.options) add_option(subcommand, option);
+    if (command.rest != nullptr && argc > 1 && argv[1] == std::string_view(command.name)) {
+      // The parser would read more into these words, such as a list into "[a,b]".
+      char** const mark = std::find(argv, argv + argc, std::string_view("--"));
+      if (mark != argv + argc) command.rest->assign(mark + 1, argv + argc);
+      argc = static_cast<int>(mark - argv);
+      subcommand.allow_extras();
+    }
   }
   try {
     app.parse(argc, argv);
@@ -44,7 +52,12 @@ int run(int argc, char** argv) {
     return kMisused;
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run();
+    if (!app.got_subcommand(command.name)) continue;
+    if (command.rest != nullptr && (command.rest->empty() || app.remaining_size(true) > 0)) {
+      std::cerr << "devmat: write devmat " << command.name << " [OPTIONS] -- COMMAND...; see --help\n";
+      return kMisused;
+    }
+    return command.run();
   }
   std::cerr << app.help();
   return kMisused;

@@ -11,6 +11,10 @@ if(TARGET devmat_static)
   set(static_package devmat-static)
 endif()
 
+if(TARGET devmat_blas)
+  install(TARGETS devmat_blas EXPORT devmat LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()
+
 if(TARGET devmat_cli)
   file(RELATIVE_PATH to_library "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   set_target_properties(devmat_cli PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${to_library}")

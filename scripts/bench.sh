@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Builds the benchmarks, and compares devmat's CPU GEMM with OpenBLAS, oneDNN, BLIS and MKL.
+# Builds the benchmarks, and compares devmat's CPU GEMM with OpenBLAS, oneDNN, BLIS, MKL and libxsmm.
 #
 #   scripts/bench.sh [OPTION...]          the comparison; --help lists its options
 #   scripts/bench.sh google [OPTION...]   the Google Benchmark program
 #
 # The other libraries (about 1 GB) are installed from conda-forge under .deps/, unless DEVMAT_BENCH_PEERS names a
-# prefix that has them.
+# prefix that has them. ./dev bench also installs libxsmm and NumPy.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$root/build/bench

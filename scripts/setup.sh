@@ -4,7 +4,7 @@
 build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev
                 librandom123-dev libutfcpp-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
-               libopenmpi-dev dataset-fashion-mnist)
+               libopenmpi-dev dataset-fashion-mnist libblas-test)
 language_packages=(golang-go default-jdk-headless libjna-java gfortran mono-mcs mono-runtime)
 lint_packages=(clang clang-format clang-tidy shellcheck golang-go)
 abi_packages=(clang abigail-tools)
@@ -62,6 +62,18 @@ need_cuda() {
   echo "There is no CUDA toolkit. Installing with pip into .deps/cuda: $(grep -v '^#' $list | xargs)"
   "$python" -m pip install -q --no-deps --target .deps/cuda -r $list
   cp $list .deps/cuda/requirements.txt
+}
+
+# need_numpy_wheels PYTHON: PyPI's NumPy and SciPy, which call BLAS by other names than conda's and Debian's do. It prints
+# their folder.
+need_numpy_wheels() {
+  local folder
+  folder=$PWD/.deps/numpy-$("$1" -c 'import sys; print(sys.implementation.cache_tag)')
+  if [ ! -d "$folder/scipy" ]; then
+    echo "Installing with pip into .deps: numpy scipy" >&2
+    "$1" -m pip install -q --no-compile --only-binary :all: --target "$folder" numpy scipy >&2
+  fi
+  echo "$folder"
 }
 
 need_test_tools() {

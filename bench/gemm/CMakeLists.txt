@@ -1,6 +1,16 @@
-# The other libraries are opened at run time, so these build without them.
-add_library(gemm_contenders STATIC cblas.cpp contender.cpp devmat.cpp onednn.cpp problem.cpp)
+# The other libraries are opened at run time, so these build without them. Debian's libxsmm is static, and optional.
+add_library(gemm_contenders STATIC cblas.cpp contender.cpp devmat.cpp libxsmm.cpp onednn.cpp problem.cpp)
 target_link_libraries(gemm_contenders PUBLIC devmat devmat_warnings Threads::Threads ${CMAKE_DL_LIBS})
+if(TARGET devmat_blas)
+  add_dependencies(gemm_contenders devmat_blas)
+  target_compile_definitions(gemm_contenders PRIVATE DEVMAT_BLAS_PATH="$<TARGET_FILE:devmat_blas>")
+endif()
+find_library(DEVMAT_XSMM xsmm)
+find_library(DEVMAT_XSMM_NO_BLAS xsmmnoblas)
+if(DEVMAT_XSMM AND DEVMAT_XSMM_NO_BLAS)
+  target_link_libraries(gemm_contenders PUBLIC "${DEVMAT_XSMM}" "${DEVMAT_XSMM_NO_BLAS}")
+  target_compile_definitions(gemm_contenders PRIVATE DEVMAT_WITH_LIBXSMM)
+endif()
 
 add_executable(gemm_worker worker.cpp peak.cpp)
 target_link_libraries(gemm_worker PRIVATE gemm_contenders)

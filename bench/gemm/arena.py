@@ -8,9 +8,11 @@ import os
 import random
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
@@ -27,16 +29,23 @@ class Shape:
     k: int
     trans_a: int = 0
     trans_b: int = 0
+    column_major: int = 0
     batch: int = 1
+    routine: str = "gemm"
 
     def __str__(self) -> str:
         count = f"{self.batch} of " if self.batch > 1 else ""
-        return f"{count}{self.m}x{self.n}x{self.k} {'NT'[self.trans_a]}{'NT'[self.trans_b]}"
+        name = f"{self.routine} " if self.routine != "gemm" else ""
+        layout = f"{'NT'[self.trans_a]}{'NT'[self.trans_b]}{' col' if self.column_major else ''}"
+        return f"{count}{name}{self.m}x{self.n}x{self.k} {layout}"
 
     def words(self) -> str:
-        return f"{self.m} {self.n} {self.k} {self.trans_a} {self.trans_b} {self.batch}"
+        return (
+            f"{self.m} {self.n} {self.k} {self.trans_a} {self.trans_b} {self.batch} {self.column_major} {self.routine}"
+        )
 
     def gflops(self, seconds: float) -> float:
+        """As for a real GEMM of these sizes, whatever the routine."""
         return 2e-9 * self.batch * self.m * self.n * self.k / seconds
 
 
@@ -47,22 +56,26 @@ def read_shapes(path: Path) -> list[Shape]:
         ]
 
 
-def random_shapes(count: int, seed: int) -> list[Shape]:
-    """Sizes log-uniform in 1 to 4096, with the four transposes in turn."""
+def random_shapes(count: int, seed: int, least: int, most: int, *, transposes: bool = True) -> list[Shape]:
+    """Sizes log-uniform in a range, with every layout equally often."""
     source = random.Random(seed)
 
     def size() -> int:
-        return round(math.exp(source.uniform(0, math.log(4096))))
+        return round(math.exp(source.uniform(math.log(least), math.log(most))))
 
-    return [Shape("random", size(), size(), size(), i % 2, i // 2 % 2) for i in range(count)]
+    layouts = [(i % 2, i // 2 % 2, i // 4) for i in range(8)] if transposes else [(0, 0, 0), (0, 0, 1)]
+    return [
+        Shape("random", size(), size(), size(), a, b, by_columns) for a, b, by_columns in islice(cycle(layouts), count)
+    ]
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A library as gemm_worker names it, with the environment to run it in."""
+    """A library as gemm_worker names it, or "numpy", with the environment to run it in."""
 
     library: str
     environment: Mapping[str, str] = field(default_factory=dict)
+    threads: int | None = None  # if not the arena's
 
 
 class Worker:
@@ -70,11 +83,14 @@ class Worker:
 
     def __init__(self, program: Path, entrant: Entrant, threads: int) -> None:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(OVERRIDES)}
-        if (peers := environment.get("DEVMAT_BENCH_PEERS")) and not entrant.library.startswith("devmat"):
+        if (peers := environment.get("DEVMAT_BENCH_PEERS")) and not entrant.library.startswith(("devmat", "numpy")):
             environment["LD_LIBRARY_PATH"] = f"{peers}/lib"  # they may need a newer C++ runtime than the system's
         self.library = entrant.library
+        threads = entrant.threads or threads
+        script = Path(__file__).with_name("numpy_worker.py")
+        command = [sys.executable, str(script)] if entrant.library == "numpy" else [str(program), entrant.library]
         self.process = subprocess.Popen(
-            [program, entrant.library, str(threads)],
+            [*command, str(threads)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -138,8 +154,8 @@ class Arena:
         for first in range(0, self.rounds if shapes else 0, ROUNDS_PER_PROCESS):
             with self.workers(entrants) as workers:
                 for shape, samples in zip(shapes, times, strict=True):
-                    for turn in range(first, min(first + ROUNDS_PER_PROCESS, self.rounds)):
-                        for name in names[turn % len(names) :] + names[: turn % len(names)]:
+                    for index in range(first, min(first + ROUNDS_PER_PROCESS, self.rounds)):
+                        for name in names[index % len(names) :] + names[: index % len(names)]:
                             own_dtype = dtype if isinstance(dtype, str) else dtype[name]
                             reply = workers[name].ask(f"time {own_dtype} {shape.words()} {seconds}")
                             if reply != "none":

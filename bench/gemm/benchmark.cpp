@@ -10,7 +10,7 @@ namespace {
 void multiply(benchmark::State& state, const char* library, devmat_dtype dtype) try {
   const int64_t side = state.range(0);
   const bench::Contender contender = bench::make_contender(library, static_cast<int32_t>(state.range(1)));
-  const bench::Problem problem(dtype, side, side, side, false, false);
+  const bench::Problem problem({dtype, side, side, side, false, false});
   const auto call = contender.prepare(problem);
   call();
   problem.check(false);

@@ -8,7 +8,7 @@
 namespace bench {
 
 Contender make_contender(const std::string& name, int32_t threads) {
-  for (const auto make : {make_devmat, make_cblas, make_onednn}) {
+  for (const auto make : {make_devmat, make_cblas, make_onednn, make_libxsmm}) {
     Contender contender = make(name, threads);
     if (contender.prepare) return contender;
   }
@@ -20,7 +20,7 @@ Library::Library(std::initializer_list<const char*> files) {
   const std::string folder = prefix != nullptr && *prefix != '\0' ? std::string(prefix) + "/lib/" : "";
   std::string errors;
   for (const char* file : files) {
-    handle_ = dlopen((folder + file).c_str(), RTLD_NOW);
+    handle_ = dlopen((*file == '/' ? file : folder + file).c_str(), RTLD_NOW);
     if (handle_ != nullptr) return;
     errors.append(dlerror()).append("; ");
   }

@@ -23,11 +23,12 @@ Contender make_contender(const std::string& name, int32_t threads);
 Contender make_devmat(const std::string& name, int32_t threads);
 Contender make_cblas(const std::string& name, int32_t threads);
 Contender make_onednn(const std::string& name, int32_t threads);
+Contender make_libxsmm(const std::string& name, int32_t threads);
 
 // A shared library from the prefix in DEVMAT_BENCH_PEERS, or else from the loader's path. It stays loaded.
 class Library {
  public:
-  // Tries the names in turn.
+  // Tries each name, or absolute path.
   explicit Library(std::initializer_list<const char*> files);
 
   template <class Signature>

@@ -1,4 +1,4 @@
-// devmat through its C ABI: plain, with B packed ahead of time, and as a linear layer with GELU.
+// devmat through its C ABI: plain, as a plan, with B packed ahead of time, and as a linear layer with GELU.
 #include <stdexcept>
 
 #include "contender.hpp"
@@ -22,13 +22,22 @@ SharedTensor wrap(const Problem& p, void* data, int64_t rows, int64_t columns, b
   return {tensor, devmat_tensor_release};
 }
 
+std::function<void()> bind_plan(const Problem& p) {
+  devmat_plan* handle = nullptr;
+  require(devmat_plan_create(p.m, p.n, p.k, p.strides().data(), p.dtype, devmat_cpu(), &handle));
+  const std::shared_ptr<devmat_plan> plan(handle, devmat_plan_release);
+  return [plan, a = p.a, b = p.b, c = p.c] { require(devmat_plan_run(plan.get(), 1, a, b, 0, c)); };
+}
+
 std::function<void()> bind(const std::string& name, const Problem& p) {
-  const SharedTensor a = wrap(p, p.a, p.m, p.k, p.trans_a);
-  const SharedTensor b = wrap(p, p.b, p.k, p.n, p.trans_b);
-  const SharedTensor c = wrap(p, p.c, p.m, p.n, false);
+  if (!p.is_real_gemm()) return nullptr;
+  if (name == "devmat-plan") return p.batch == 1 ? bind_plan(p) : nullptr;
+  const SharedTensor a = wrap(p, p.a, p.m, p.k, p.trans_a != p.column_major);
+  const SharedTensor b = wrap(p, p.b, p.k, p.n, p.trans_b != p.column_major);
+  const SharedTensor c = wrap(p, p.c, p.m, p.n, p.column_major);
   if (name == "devmat") return [=] { require(devmat_gemm(1, a.get(), b.get(), 0, c.get(), nullptr)); };
   if (name == "devmat-gelu") {
-    const SharedTensor weight = wrap(p, p.b, p.n, p.k, !p.trans_b);
+    const SharedTensor weight = wrap(p, p.b, p.n, p.k, p.trans_b == p.column_major);
     return
         [=] { require(devmat_linear_into(a.get(), weight.get(), nullptr, DEVMAT_ACTIVATION_GELU, c.get(), nullptr)); };
   }
@@ -47,7 +56,7 @@ std::string cpu_property(const char* key) {
 }  // namespace
 
 Contender make_devmat(const std::string& name, int32_t threads) {
-  if (name != "devmat" && name != "devmat-packed" && name != "devmat-gelu") return {};
+  if (name != "devmat" && name != "devmat-plan" && name != "devmat-packed" && name != "devmat-gelu") return {};
   require(devmat_set_num_threads(threads));
   return {
       std::string("devmat ") + devmat_version() + " " + cpu_property("instruction_set") + " on " + cpu_property("name"),

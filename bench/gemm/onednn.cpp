@@ -36,7 +36,7 @@ Object create(const Library& library, const std::string& function, const std::st
 }
 
 std::function<void()> bind_sgemm(const Library& library, const Problem& p) {
-  if (p.dtype != DEVMAT_FLOAT32) return nullptr;
+  if (p.dtype != DEVMAT_FLOAT32 || !p.is_real_gemm()) return nullptr;
   auto* const sgemm = library.get<int(char, char, int64_t, int64_t, int64_t, float, const float*, int64_t, const float*,
                                       int64_t, float, float*, int64_t)>("dnnl_sgemm");
   return [sgemm, p] {
@@ -51,7 +51,7 @@ std::function<void()> bind_sgemm(const Library& library, const Problem& p) {
 
 std::function<void()> bind_matmul(const Library& library, const Object& engine, const Object& stream,
                                   const Problem& p) {
-  if (p.dtype == DEVMAT_FLOAT64 || p.batch > 1) return nullptr;
+  if (p.dtype == DEVMAT_FLOAT64 || p.batch > 1 || !p.is_real_gemm()) return nullptr;
   const auto describe = [&](int64_t rows, int64_t columns, bool transposed) {
     const int64_t sizes[12] = {rows, columns};
     const int64_t strides[12] = {transposed ? 1 : columns, transposed ? rows : 1};
@@ -84,10 +84,11 @@ Contender make_onednn(const std::string& name, int32_t threads) {
   const std::string version =
       "oneDNN " + std::to_string(number[0]) + "." + std::to_string(number[1]) + "." + std::to_string(number[2]);
   if (name == "onednn")
-    return {version + " dnnl_sgemm", [library](const Problem& p) { return bind_sgemm(library, p); }};
+    return {version + " dnnl_sgemm", [library](const Problem& p) { return bind_sgemm(library, p.row_major()); }};
   const Object engine = create(library, "engine_create", "engine", kCpuEngine, size_t{0});
   const Object stream = create(library, "stream_create", "stream", engine.get(), kInOrder);
-  return {version + " matmul primitive", [=](const Problem& p) { return bind_matmul(library, engine, stream, p); }};
+  return {version + " matmul primitive",
+          [=](const Problem& p) { return bind_matmul(library, engine, stream, p.row_major()); }};
 }
 
 }  // namespace bench

@@ -1,12 +1,16 @@
 #include "problem.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
 #include <random>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -72,53 +76,92 @@ class Pool {
 
 }  // namespace
 
-Problem::Problem(devmat_dtype type, int64_t rows, int64_t columns, int64_t depth, bool transpose_a, bool transpose_b,
-                 int64_t products)
-    : dtype(type), m(rows), n(columns), k(depth), trans_a(transpose_a), trans_b(transpose_b), batch(products) {
+std::array<int64_t, 6> Shape::strides() const {
+  std::array<int64_t, 6> all = {lda(), 1, ldb(), 1, ldc(), 1};
+  if (trans_a != column_major) std::swap(all[0], all[1]);
+  if (trans_b != column_major) std::swap(all[2], all[3]);
+  if (column_major) std::swap(all[4], all[5]);
+  return all;
+}
+
+Problem::Problem(const Shape& shape) : Shape(shape) {
   static std::map<devmat_dtype, Pool[3]> pools;
   const Format format = format_of(dtype);
-  a = pools[dtype][0].get(batch * m * k, format, 1);
-  b = pools[dtype][1].get(batch * k * n, format, 2);
-  c = pools[dtype][2].get(batch * m * n, format, 3);
-  std::memset(c, 0xFF, batch * m * n * format.bytes);  // NaN
+  const int64_t copies = complex ? 2 * batch : batch;
+  a = pools[dtype][0].get(copies * m * k, format, 1);
+  b = routine == Routine::kSyrk ? a : pools[dtype][1].get(copies * k * n, format, 2);
+  c = pools[dtype][2].get(copies * m * n, format, 3);
+  std::memset(c, 0xFF, copies * m * n * format.bytes);  // NaN
+}
+
+Problem Problem::row_major() const {
+  Problem p = *this;
+  if (!std::exchange(p.column_major, false)) return p;
+  std::swap(p.m, p.n);
+  std::swap(p.a, p.b);
+  std::swap(p.trans_a, p.trans_b);
+  return p;
 }
 
 void Problem::check(bool after_gelu) const {
   const Format format = format_of(dtype);
   const int64_t count = batch * m * n;
-  for (int64_t i = 0; i < count * format.bytes; i += format.bytes) {
+  const int64_t parts = complex ? 2 : 1;
+  int64_t unwritten = 0;
+  for (int64_t i = 0; i < parts * count * format.bytes; i += format.bytes) {
     const auto* const top = static_cast<const unsigned char*>(c) + i + format.bytes - 2;
-    if ((top[0] & top[1]) == 0xFF) throw std::runtime_error("left part of the result unwritten");
+    unwritten += (top[0] & top[1]) == 0xFF ? 1 : 0;
   }
+  if (unwritten != (routine == Routine::kSyrk ? n * (n - 1) / 2 : 0)) {
+    throw std::runtime_error("did not write exactly the elements of the result");
+  }
+  const auto element = [&](const void* data, int64_t index) {
+    return std::complex(format.value(data, parts * index), complex ? format.value(data, 2 * index + 1) : 0);
+  };
+  const std::array<int64_t, 6> step = strides();
   std::mt19937_64 random(count);
   for (int32_t sample = 0; sample < 16; ++sample) {
     const int64_t index = sample < 2 ? sample * (count - 1) : static_cast<int64_t>(random() % count);
     const int64_t item = index / (m * n);
-    const int64_t i = index / n % m;
-    const int64_t j = index % n;
-    double sum = 0;
+    int64_t i = index / n % m;
+    int64_t j = index % n;
+    if (routine == Routine::kSyrk && j > i) std::swap(i, j);
+    std::complex<double> sum = 0;
     for (int64_t l = 0; l < k; ++l) {
-      sum += format.value(a, item * m * k + (trans_a ? l * m + i : i * k + l)) *
-             format.value(b, item * k * n + (trans_b ? j * k + l : l * n + j));
+      sum +=
+          element(a, item * m * k + i * step[0] + l * step[1]) * element(b, item * k * n + l * step[2] + j * step[3]);
     }
-    if (after_gelu) sum *= 0.5 * std::erfc(-sum / std::sqrt(2.0));
+    if (after_gelu) sum *= 0.5 * std::erfc(-sum.real() / std::sqrt(2.0));
     // Rounding errors of terms below 1 grow about as K does. This would catch TF32 or a half-type sum.
     const double roundoff = dtype == DEVMAT_FLOAT64 ? 0x1p-53 : 0x1p-24;
-    const double bound = 8 * static_cast<double>(k + 2) * roundoff + std::ldexp(std::abs(sum), -format.fraction_bits);
-    if (!(std::abs(format.value(c, index) - sum) <= bound)) {
-      throw std::runtime_error("gave " + std::to_string(format.value(c, index)) + " for " + std::to_string(sum));
+    // On SYRK's diagonal the terms have one sign, so the sums that are rounded grow too.
+    const double growth = routine == Routine::kSyrk && i == j ? std::sqrt(static_cast<double>(k)) : 1;
+    const double bound =
+        8 * growth * static_cast<double>(parts * k + 2) * roundoff + std::ldexp(std::abs(sum), -format.fraction_bits);
+    const std::complex<double> actual = element(c, item * m * n + i * step[4] + j * step[5]);
+    if (!(std::abs(actual - sum) <= bound)) {
+      throw std::runtime_error("gave " + std::to_string(actual.real()) + " for " + std::to_string(sum.real()));
     }
   }
 }
 
-devmat_dtype parse_dtype(const std::string& name) {
-  static const std::map<std::string, devmat_dtype> dtypes = {{"float32", DEVMAT_FLOAT32},
-                                                             {"float64", DEVMAT_FLOAT64},
-                                                             {"float16", DEVMAT_FLOAT16},
-                                                             {"bfloat16", DEVMAT_BFLOAT16}};
-  const auto found = dtypes.find(name);
-  if (found == dtypes.end()) throw std::invalid_argument("no such float dtype: " + name);
-  return found->second;
+Shape read_shape(std::istream& words) {
+  static const std::map<std::string, devmat_dtype> dtypes = {
+      {"float32", DEVMAT_FLOAT32},   {"float64", DEVMAT_FLOAT64},   {"float16", DEVMAT_FLOAT16},
+      {"bfloat16", DEVMAT_BFLOAT16}, {"complex64", DEVMAT_FLOAT32}, {"complex128", DEVMAT_FLOAT64}};
+  static const std::map<std::string, Routine> routines = {
+      {"gemm", Routine::kGemm}, {"gemv", Routine::kGemv}, {"syrk", Routine::kSyrk}};
+  std::string dtype;
+  std::string routine;
+  Shape s = {};
+  words >> dtype >> s.m >> s.n >> s.k >> s.trans_a >> s.trans_b >> s.batch >> s.column_major >> routine;
+  if (!words || std::min({s.m, s.n, s.k, s.batch}) < 1 || !dtypes.contains(dtype) || !routines.contains(routine)) {
+    throw std::invalid_argument("cannot read the problem");
+  }
+  s.dtype = dtypes.at(dtype);
+  s.complex = dtype.starts_with("complex");
+  s.routine = routines.at(routine);
+  return s;
 }
 
 }  // namespace bench

@@ -1,38 +1,55 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <string>
+#include <istream>
 
 #include "devmat/devmat.h"
 
 namespace bench {
 
-// `batch` row-major products C = op(A)·op(B), one after another in memory. Every library gets the same values at the
-// same alignment.
-struct Problem {
-  Problem(devmat_dtype type, int64_t rows, int64_t columns, int64_t depth, bool transpose_a, bool transpose_b,
-          int64_t products = 1);
+// GEMV has n = 1. SYRK has m = n, takes A's transpose for B, and writes the lower triangle.
+enum class Routine : uint8_t { kGemm, kGemv, kSyrk };
 
-  int64_t lda() const { return trans_a ? m : k; }
-  int64_t ldb() const { return trans_b ? k : n; }
-  double flops() const { return 2.0 * static_cast<double>(batch * m * n * k); }
-
-  // Throws unless all of C has been written, and a sample of it agrees with a sum in double.
-  void check(bool after_gelu) const;
-
+// `batch` products C = op(A)·op(B), one after another in memory.
+struct Shape {
   devmat_dtype dtype;
   int64_t m;
   int64_t n;
   int64_t k;
-  bool trans_a;
-  bool trans_b;
-  int64_t batch;
+  bool trans_a = false;
+  bool trans_b = false;
+  int64_t batch = 1;
+  bool column_major = false;
+  bool complex = false;  // each element is two of the dtype
+  Routine routine = Routine::kGemm;
+
+  int64_t lda() const { return trans_a != column_major ? m : k; }
+  int64_t ldb() const { return trans_b != column_major ? k : n; }
+  int64_t ldc() const { return column_major ? m : n; }
+  // Between the rows and the columns of op(A), op(B) and C.
+  std::array<int64_t, 6> strides() const;
+  double flops() const { return 2.0 * static_cast<double>(batch * m * n * k); }
+  bool is_real_gemm() const { return routine == Routine::kGemm && !complex; }
+};
+
+// Every library gets the same values at the same alignment.
+struct Problem : Shape {
+  explicit Problem(const Shape& shape);
+
+  // The same memory as a row-major product, which is Cᵀ = Bᵀ·Aᵀ for a column-major one.
+  Problem row_major() const;
+
+  // Throws unless all of C has been written, and a sample of it agrees with a sum in double.
+  void check(bool after_gelu) const;
+
   // The next Problem reuses this memory.
   void* a;
   void* b;
   void* c;
 };
 
-devmat_dtype parse_dtype(const std::string& name);
+// "DTYPE M N K TRANS_A TRANS_B BATCH COLUMN_MAJOR ROUTINE", with NumPy's names for the dtypes.
+Shape read_shape(std::istream& words);
 
 }  // namespace bench

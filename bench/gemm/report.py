@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 from arena import Shape
@@ -12,11 +12,12 @@ from arena import Shape
 
 @dataclass(frozen=True)
 class Row:
-    """One shape: our GFLOP/s, and that of everything it is compared with."""
+    """One shape: our GFLOP/s, that of everything it is compared with, and that of other ways to call devmat."""
 
     shape: Shape
     ours: float
     others: Mapping[str, float]
+    variants: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def best(self) -> str:
@@ -28,30 +29,18 @@ class Row:
 
 
 def print_rows(title: str, rows: Sequence[Row]) -> None:
-    names = list(dict.fromkeys(name for row in rows for name in row.others))
+    names = list(dict.fromkeys(name for row in rows for name in (*row.variants, *row.others)))
     print(f"\n### {title}\n\n| GFLOP/s | devmat | {' | '.join(names)} | ratio |\n|---|{'--:|' * (len(names) + 2)}")
     for row in rows:
-        cells = (f"{row.others[name]:.1f}" if name in row.others else "" for name in names)
+        speeds = {**row.variants, **row.others}
+        cells = (f"{speeds[name]:.1f}" if name in speeds else "" for name in names)
         print(f"| {row.shape} | {row.ours:.1f} | {' | '.join(cells)} | {row.ratio:.2f} |", flush=True)
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A measured value, and its target if it has one."""
-
     what: str
     value: float
-    at_least: float | None = None
-    at_most: float | None = None
-
-    def target(self) -> str:
-        if self.at_least is not None:
-            return f"≥ {self.at_least:.2f}"
-        return f"≤ {self.at_most:g}" if self.at_most is not None else ""
-
-    def result(self) -> str:
-        met = (self.at_least or 0) <= self.value <= (self.at_most or math.inf)
-        return f"{self.value:.2f}{'' if met else ' (missed)'}"
 
 
 def thread_count(threads: int) -> str:
@@ -59,12 +48,10 @@ def thread_count(threads: int) -> str:
 
 
 def print_figures(by_threads: Mapping[int, Sequence[Figure]]) -> None:
-    print(f"\n### Summary\n\n| Figure | Target | {' | '.join(map(thread_count, by_threads))} |")
-    print(f"|---|---|{'--:|' * len(by_threads)}")
-    results = [{figure.what: figure.result() for figure in figures} for figures in by_threads.values()]
-    targets = {figure.what: figure.target() for figures in by_threads.values() for figure in figures}
-    for what, target in targets.items():
-        print(f"| {what} | {target} | {' | '.join(result.get(what, '') for result in results)} |")
+    print(f"\n### Summary\n\n| Figure | {' | '.join(map(thread_count, by_threads))} |\n|---|{'--:|' * len(by_threads)}")
+    results = [{figure.what: f"{figure.value:.2f}" for figure in figures} for figures in by_threads.values()]
+    for what in dict.fromkeys(what for result in results for what in result):
+        print(f"| {what} | {' | '.join(result.get(what, '') for result in results)} |")
 
 
 def chart(title: str, by_threads: Mapping[int, Sequence[Row]]) -> str:

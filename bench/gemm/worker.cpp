@@ -1,9 +1,9 @@
 // One library in a process of its own, driven by compare.py: gemm_worker LIBRARY THREADS
 //
 // It prints the library's version, then answers each line of input with one line, or with "error ...":
-//   time DTYPE M N K TRANS_A TRANS_B BATCH SECONDS   the median and the mean seconds a call, or "none"
-//   memory DTYPE M N K TRANS_A TRANS_B BATCH         the bytes by which one call grows the process
-//   peak                                             GFLOP/s
+//   time SHAPE SECONDS   the median and the mean seconds a call, or "none". read_shape() gives SHAPE's words
+//   memory SHAPE         the bytes by which one call grows the process
+//   peak                 GFLOP/s
 #include <unistd.h>
 
 #include <algorithm>
@@ -65,14 +65,9 @@ class Worker {
 
  private:
   void prepare(std::istream& words) {
-    std::string dtype;
-    int64_t m = 0, n = 0, k = 0, batch = 0;
-    bool trans_a = false, trans_b = false;
-    words >> dtype >> m >> n >> k >> trans_a >> trans_b >> batch;
-    if (!words || std::min({m, n, k, batch}) < 1) throw std::invalid_argument("cannot read the problem");
-    words >> budget_;
     call_ = nullptr;
-    problem_.emplace(parse_dtype(dtype), m, n, k, trans_a, trans_b, batch);
+    problem_.emplace(read_shape(words));
+    words >> budget_;
     call_ = contender_.prepare(*problem_);
   }
 
@@ -81,12 +76,14 @@ class Worker {
     // call needs neither.
     constexpr double kSample = 100e-6;
     constexpr double kLongCall = 20e-3;
+    // A core that has slept is slow for some milliseconds.
+    const double warm_up = threads_ > 1 ? std::max(budget_ / 4, 3e-3) : budget_ / 4;
     if (fresh) {
       calls_ = 1;
       last_ = seconds_of(call_, 1);
       problem_->check(contender_.applies_gelu);
     }
-    for (double spent = 0; spent < budget_ / 4 && last_ < kLongCall; spent += last_) {
+    for (double spent = 0; spent < warm_up && last_ < kLongCall; spent += last_) {
       last_ = seconds_of(call_, calls_);
       if (last_ < kSample) calls_ *= 2;
     }

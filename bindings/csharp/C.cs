@@ -67,6 +67,8 @@ public unsafe struct devmat_layer_options {
   public uint reserved;
 }
 
+public struct devmat_plan { }
+
 public struct devmat_event { }
 
 public unsafe struct devmat_optimizer {
@@ -239,6 +241,10 @@ public static unsafe class C {
   public const int DEVMAT_PARAMETER_FIRST_MOMENT = 2;
   public const int DEVMAT_PARAMETER_SECOND_MOMENT = 3;
   public const uint DEVMAT_LOAD_CAST = 1;
+  public const int DEVMAT_TRIANGLE_LOWER = 1;
+  public const int DEVMAT_TRIANGLE_UPPER = 2;
+  public const int DEVMAT_CONJUGATE_A = 1;
+  public const int DEVMAT_CONJUGATE_B = 2;
   public const int DEVMAT_REDUCE_SUM = 1;
   public const int DEVMAT_REDUCE_MEAN = 2;
   public const int DEVMAT_REDUCE_MIN = 3;
@@ -413,6 +419,12 @@ public static unsafe class C {
   [DllImport("devmat")] public static extern int devmat_model_parameter_name(devmat_model* model, int index, byte** @out);
   [DllImport("devmat")] public static extern int devmat_model_parameter(devmat_model* model, byte* name, int part, devmat_tensor** @out);
   [DllImport("devmat")] public static extern int devmat_model_load_state(devmat_model* model, byte** names, devmat_tensor** tensors, int count, uint flags, devmat_stream* stream);
+  [DllImport("devmat")] public static extern int devmat_plan_create(long m, long n, long k, long* strides, int dtype, uint device, devmat_plan** @out);
+  [DllImport("devmat")] public static extern int devmat_plan_run(devmat_plan* plan, double alpha, void* a, void* b, double beta, void* c);
+  [DllImport("devmat")] public static extern void devmat_plan_release(devmat_plan* plan);
+  [DllImport("devmat")] public static extern int devmat_host_gemm(long m, long n, long k, long* strides, int dtype, double alpha, void* a, void* b, double beta, void* c);
+  [DllImport("devmat")] public static extern int devmat_host_gemm_triangle(int triangle, long n, long k, long* strides, int dtype, double alpha, void* a, void* b, double beta, void* c);
+  [DllImport("devmat")] public static extern int devmat_host_gemm_complex(long m, long n, long k, long* strides, int dtype, uint flags, double* factors, void* a, void* b, void* c);
   [DllImport("devmat")] public static extern int devmat_tensor_to_string(devmat_tensor* t, devmat_stream* stream, byte** @out);
   [DllImport("devmat")] public static extern int devmat_reduce(int op, devmat_tensor* x, int* axes, int count, uint flags, devmat_stream* stream, devmat_tensor** @out);
   [DllImport("devmat")] public static extern int devmat_reduce_into(int op, devmat_tensor* x, int* axes, int count, uint flags, devmat_tensor* result, devmat_stream* stream);

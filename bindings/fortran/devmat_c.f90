@@ -109,6 +109,10 @@ module devmat_c
   integer(c_int32_t), parameter :: DEVMAT_PARAMETER_FIRST_MOMENT = 2
   integer(c_int32_t), parameter :: DEVMAT_PARAMETER_SECOND_MOMENT = 3
   integer(c_int32_t), parameter :: DEVMAT_LOAD_CAST = 1
+  integer(c_int32_t), parameter :: DEVMAT_TRIANGLE_LOWER = 1
+  integer(c_int32_t), parameter :: DEVMAT_TRIANGLE_UPPER = 2
+  integer(c_int32_t), parameter :: DEVMAT_CONJUGATE_A = 1
+  integer(c_int32_t), parameter :: DEVMAT_CONJUGATE_B = 2
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_SUM = 1
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_MEAN = 2
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_MIN = 3
@@ -1318,6 +1322,73 @@ module devmat_c
       integer(c_int32_t), value :: flags
       type(c_ptr), value :: stream
       integer(c_int32_t) :: devmat_model_load_state
+    end function
+    function devmat_plan_create(m, n, k, strides, dtype, device, out) bind(c)
+      import
+      integer(c_int64_t), value :: m
+      integer(c_int64_t), value :: n
+      integer(c_int64_t), value :: k
+      integer(c_int64_t), optional, intent(in) :: strides(*)
+      integer(c_int32_t), value :: dtype
+      integer(c_int32_t), value :: device
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_plan_create
+    end function
+    function devmat_plan_run(plan, alpha, a, b, beta, c) bind(c)
+      import
+      type(c_ptr), value :: plan
+      real(c_double), value :: alpha
+      type(c_ptr), value :: a
+      type(c_ptr), value :: b
+      real(c_double), value :: beta
+      type(c_ptr), value :: c
+      integer(c_int32_t) :: devmat_plan_run
+    end function
+    subroutine devmat_plan_release(plan) bind(c)
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+    function devmat_host_gemm(m, n, k, strides, dtype, alpha, a, b, beta, c) bind(c)
+      import
+      integer(c_int64_t), value :: m
+      integer(c_int64_t), value :: n
+      integer(c_int64_t), value :: k
+      integer(c_int64_t), optional, intent(in) :: strides(*)
+      integer(c_int32_t), value :: dtype
+      real(c_double), value :: alpha
+      type(c_ptr), value :: a
+      type(c_ptr), value :: b
+      real(c_double), value :: beta
+      type(c_ptr), value :: c
+      integer(c_int32_t) :: devmat_host_gemm
+    end function
+    function devmat_host_gemm_triangle(triangle, n, k, strides, dtype, alpha, a, b, beta, c) bind(c)
+      import
+      integer(c_int32_t), value :: triangle
+      integer(c_int64_t), value :: n
+      integer(c_int64_t), value :: k
+      integer(c_int64_t), optional, intent(in) :: strides(*)
+      integer(c_int32_t), value :: dtype
+      real(c_double), value :: alpha
+      type(c_ptr), value :: a
+      type(c_ptr), value :: b
+      real(c_double), value :: beta
+      type(c_ptr), value :: c
+      integer(c_int32_t) :: devmat_host_gemm_triangle
+    end function
+    function devmat_host_gemm_complex(m, n, k, strides, dtype, flags, factors, a, b, c) bind(c)
+      import
+      integer(c_int64_t), value :: m
+      integer(c_int64_t), value :: n
+      integer(c_int64_t), value :: k
+      integer(c_int64_t), optional, intent(in) :: strides(*)
+      integer(c_int32_t), value :: dtype
+      integer(c_int32_t), value :: flags
+      real(c_double), optional, intent(in) :: factors(*)
+      type(c_ptr), value :: a
+      type(c_ptr), value :: b
+      type(c_ptr), value :: c
+      integer(c_int32_t) :: devmat_host_gemm_complex
     end function
     function devmat_tensor_to_string(t, stream, out) bind(c)
       import

@@ -35,6 +35,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
   if(DEVMAT_HAS_STATIC_LIBSTDCXX)
     set_property(TARGET devmat devmat_python_core APPEND PROPERTY LINK_OPTIONS -static-libstdc++)
+    if(TARGET devmat_blas)
+      target_link_options(devmat_blas PRIVATE -static-libstdc++)
+    endif()
   endif()
 endif()
 
@@ -58,4 +61,7 @@ if(SKBUILD)
   # A wheel cannot hold links, so the file takes the name that the loader asks for.
   install(PROGRAMS $<TARGET_FILE:devmat> RENAME $<TARGET_SONAME_FILE_NAME:devmat> DESTINATION devmat/lib
           COMPONENT python)
+  if(TARGET devmat_blas)
+    install(TARGETS devmat_blas LIBRARY DESTINATION devmat/lib COMPONENT python NAMELINK_SKIP)
+  endif()
 endif()

@@ -16,6 +16,7 @@
 #include "devmat/memory.h"
 #include "devmat/model.h"
 #include "devmat/packed.h"
+#include "devmat/plan.h"
 #include "devmat/print.h"
 #include "devmat/reduce.h"
 #include "devmat/sequence.h"

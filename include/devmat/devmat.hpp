@@ -15,6 +15,7 @@
 #include "devmat/cpp/metadata.hpp"
 #include "devmat/cpp/model.hpp"
 #include "devmat/cpp/packed.hpp"
+#include "devmat/cpp/plan.hpp"
 #include "devmat/cpp/print.hpp"
 #include "devmat/cpp/reduce.hpp"
 #include "devmat/cpp/sequence.hpp"

@@ -68,6 +68,11 @@ bool Tensor::same_elements(const Tensor& other) const noexcept {
 }
 
 bool Tensor::strides_collide() const noexcept {
+  // The usual matrices, for which a tiny product cannot afford the loop.
+  if (ndim() == 2 &&
+      ((strides_[0] == 1 && strides_[1] >= shape_[0]) || (strides_[1] == 1 && strides_[0] >= shape_[1]))) {
+    return false;
+  }
   // Each stride must clear all that the smaller ones span.
   for (int32_t d = 0; d < ndim(); ++d) {
     if (shape_[d] == 1) continue;

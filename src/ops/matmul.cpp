@@ -175,7 +175,7 @@ bool is_plain_product(const Tensor& a, const Tensor& b, const Tensor& c) {
   if (a.ndim() != 2 || b.ndim() != 2 || c.ndim() != 2) return false;
   return a.shape()[0] == c.shape()[0] && a.shape()[1] == b.shape()[0] && b.shape()[1] == c.shape()[1] && c.size() > 0 &&
          is_float(c.dtype()) && a.dtype() == c.dtype() && b.dtype() == c.dtype() && a.device() == c.device() &&
-         b.device() == c.device() && c.contiguous() && !c.read_only() && !a.overlaps(c) && !b.overlaps(c);
+         b.device() == c.device() && !c.overlaps_itself() && !c.read_only() && !a.overlaps(c) && !b.overlaps(c);
 }
 
 [[gnu::noinline]] void check_and_multiply(double alpha, const Tensor& a, const Tensor& b, double beta, const Tensor& c,

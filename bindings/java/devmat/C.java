@@ -116,6 +116,10 @@ public interface C extends Library {
   int DEVMAT_PARAMETER_FIRST_MOMENT = 2;
   int DEVMAT_PARAMETER_SECOND_MOMENT = 3;
   int DEVMAT_LOAD_CAST = 1;
+  int DEVMAT_TRIANGLE_LOWER = 1;
+  int DEVMAT_TRIANGLE_UPPER = 2;
+  int DEVMAT_CONJUGATE_A = 1;
+  int DEVMAT_CONJUGATE_B = 2;
   int DEVMAT_REDUCE_SUM = 1;
   int DEVMAT_REDUCE_MEAN = 2;
   int DEVMAT_REDUCE_MIN = 3;
@@ -418,6 +422,12 @@ public interface C extends Library {
   int devmat_model_parameter_name(Pointer model, int index, Pointer[] out);
   int devmat_model_parameter(Pointer model, String name, int part, Pointer[] out);
   int devmat_model_load_state(Pointer model, String[] names, Pointer[] tensors, int count, int flags, Pointer stream);
+  int devmat_plan_create(long m, long n, long k, long[] strides, int dtype, int device, Pointer[] out);
+  int devmat_plan_run(Pointer plan, double alpha, Pointer a, Pointer b, double beta, Pointer c);
+  void devmat_plan_release(Pointer plan);
+  int devmat_host_gemm(long m, long n, long k, long[] strides, int dtype, double alpha, Pointer a, Pointer b, double beta, Pointer c);
+  int devmat_host_gemm_triangle(int triangle, long n, long k, long[] strides, int dtype, double alpha, Pointer a, Pointer b, double beta, Pointer c);
+  int devmat_host_gemm_complex(long m, long n, long k, long[] strides, int dtype, int flags, double[] factors, Pointer a, Pointer b, Pointer c);
   int devmat_tensor_to_string(Pointer t, Pointer stream, Pointer[] out);
   int devmat_reduce(int op, Pointer x, int[] axes, int count, int flags, Pointer stream, Pointer[] out);
   int devmat_reduce_into(int op, Pointer x, int[] axes, int count, int flags, Pointer result, Pointer stream);

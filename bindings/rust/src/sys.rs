@@ -16,6 +16,7 @@ pub type devmat_format = i32;
 pub type devmat_layer_kind = i32;
 pub type devmat_initializer = i32;
 pub type devmat_parameter_part = i32;
+pub type devmat_triangle = i32;
 pub type devmat_reduce_op = i32;
 pub type devmat_loss_kind = i32;
 pub type devmat_optimizer_kind = i32;
@@ -124,6 +125,10 @@ pub const DEVMAT_PARAMETER_GRADIENT: devmat_parameter_part = 1;
 pub const DEVMAT_PARAMETER_FIRST_MOMENT: devmat_parameter_part = 2;
 pub const DEVMAT_PARAMETER_SECOND_MOMENT: devmat_parameter_part = 3;
 pub const DEVMAT_LOAD_CAST: u32 = 1;
+pub const DEVMAT_TRIANGLE_LOWER: devmat_triangle = 1;
+pub const DEVMAT_TRIANGLE_UPPER: devmat_triangle = 2;
+pub const DEVMAT_CONJUGATE_A: i32 = 1;
+pub const DEVMAT_CONJUGATE_B: i32 = 2;
 pub const DEVMAT_REDUCE_SUM: devmat_reduce_op = 1;
 pub const DEVMAT_REDUCE_MEAN: devmat_reduce_op = 2;
 pub const DEVMAT_REDUCE_MIN: devmat_reduce_op = 3;
@@ -234,6 +239,10 @@ pub struct devmat_layer_options {
     pub initializer: devmat_initializer,
     pub reserved: u32,
 }
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct devmat_plan { _opaque: [u8; 0] }
 
 #[repr(C)]
 #[derive(Debug)]
@@ -458,6 +467,12 @@ unsafe extern "C" {
     pub fn devmat_model_parameter_name(model: *const devmat_model, index: i32, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_model_parameter(model: *const devmat_model, name: *const c_char, part: devmat_parameter_part, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_model_load_state(model: *mut devmat_model, names: *const *const c_char, tensors: *const *const devmat_tensor, count: i32, flags: u32, stream: *mut devmat_stream) -> devmat_status;
+    pub fn devmat_plan_create(m: i64, n: i64, k: i64, strides: *const i64, dtype: devmat_dtype, device: devmat_device, out: *mut *mut devmat_plan) -> devmat_status;
+    pub fn devmat_plan_run(plan: *const devmat_plan, alpha: f64, a: *const c_void, b: *const c_void, beta: f64, c: *mut c_void) -> devmat_status;
+    pub fn devmat_plan_release(plan: *mut devmat_plan);
+    pub fn devmat_host_gemm(m: i64, n: i64, k: i64, strides: *const i64, dtype: devmat_dtype, alpha: f64, a: *const c_void, b: *const c_void, beta: f64, c: *mut c_void) -> devmat_status;
+    pub fn devmat_host_gemm_triangle(triangle: devmat_triangle, n: i64, k: i64, strides: *const i64, dtype: devmat_dtype, alpha: f64, a: *const c_void, b: *const c_void, beta: f64, c: *mut c_void) -> devmat_status;
+    pub fn devmat_host_gemm_complex(m: i64, n: i64, k: i64, strides: *const i64, dtype: devmat_dtype, flags: u32, factors: *const f64, a: *const c_void, b: *const c_void, c: *mut c_void) -> devmat_status;
     pub fn devmat_tensor_to_string(t: *const devmat_tensor, stream: *mut devmat_stream, out: *mut *mut c_char) -> devmat_status;
     pub fn devmat_reduce(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, stream: *mut devmat_stream, out: *mut *mut devmat_tensor) -> devmat_status;
     pub fn devmat_reduce_into(op: devmat_reduce_op, x: *const devmat_tensor, axes: *const i32, count: i32, flags: u32, result: *mut devmat_tensor, stream: *mut devmat_stream) -> devmat_status;

@@ -38,6 +38,17 @@ struct Gemm {
   bool relaxed = false;
 };
 
+enum class Triangle : uint8_t { kNone, kLower, kUpper };
+
+// What a product of complex matrices has beyond a real one.
+struct ComplexFactors {
+  double alpha_real;
+  double alpha_imaginary;
+  double beta_imaginary;
+  bool conjugate_a;
+  bool conjugate_b;
+};
+
 // The same product as Cᵀ = Bᵀ Aᵀ. The bias then goes with the rows.
 inline Gemm transposed(Gemm gemm) {
   std::swap(gemm.m, gemm.n);

@@ -20,6 +20,7 @@ void add(Hostile& all, Outcome expected, std::initializer_list<T> values) {
 bool is_optional(const Variable& v) {
   if (v.is({"*_release*.*", "*_retain.*", "*_abort.*"})) return true;
   if (v.is({"attention*.mask", "attention*.length", "*_norm*.weight", "rope*.factors"})) return true;
+  if (v.is({"plan_create.strides", "host_gemm*.strides"})) return false;
   if (v.is({"*.stream"})) return !v.is({"stream_*.*", "event_record.*", "graph_begin.*", "graph_end.*"});
   return v.is({"*.bias",           "*.strides",      "*.streams",          "*.streams_0",
                "*.context",        "*.native",       "*.release",          "*.poll",

@@ -81,6 +81,10 @@ Bits valid_handle(const Variable& v, Call& c) {
   if (type == "devmat_stream*") return own(new_stream(v, device));
   if (type == "devmat_event*") return own(call<devmat_event*>(devmat_event_record, Stream(device).handle()));
   if (type == "devmat_graph*") return own(new_graph(device));
+  if (type == "devmat_plan*") {
+    const int64_t strides[] = {2, 1, 2, 1, 2, 1};
+    return own(call<devmat_plan*>(devmat_plan_create, 2, 2, 2, strides, DEVMAT_FLOAT32, device.handle()));
+  }
   if (type == "devmat_model*") return own(new_model(device));
   if (type == "devmat_packed*") return own(call<devmat_packed*>(devmat_pack, matrix(device).handle(), nullptr));
   if (type == "struct DLManagedTensorVersioned*") return own(to_dlpack(matrix(device)));
@@ -105,6 +109,7 @@ Bits valid_handle(const Variable& v, Call& c) {
 int64_t valid_integer(const Variable& v) {
   if (v.is({"file_open_memory.bytes"})) return static_cast<int64_t>(saved_matrix().size());
   if (v.is({"tensor_*.bytes", "packed_*.bytes"})) return 16;
+  if (v.is({"*.m", "*.n"})) return 2;
   if (v.is({"optimizer_init.struct_size"})) return sizeof(devmat_optimizer);
   if (v.is({"*.ndim", "tensor_permute.count", "*.k", "*.stop", "*.inputs", "*.outputs", "*.batch_size"})) return 2;
   if (v.is({"*.count", "*.metadata_count", "*.capacity", "*.dim1", "*.step", "*.size", "*.max_epochs"})) return 1;
@@ -145,6 +150,9 @@ Bits valid_value(const Variable& v, Call& c) {
   if (v.is({"const char\\*"})) return c.text(valid_text(v, c));
 
   if (v.is({"*.shape"})) return c.array(v, 8, {2, 2});
+  if (v.is({"plan_create.strides", "host_gemm*.strides"})) return c.array(v, 8, {2, 1, 2, 1, 2, 1});
+  if (v.is({"plan_run.?", "host_gemm*.?"})) return c.array(v, 8, {0, 0, 0, 0});
+  if (v.is({"*.factors"})) return c.array(v, 8, {bits_of(1.0), 0, 0, 0});
   if (v.is({"*.strides"})) return c.array(v, 8, {2, 1});
   if (v.is({"*.axes"})) return c.array(v, 4, {0, 1});
   if (v.is({"const devmat_device\\*"})) return c.array(v, 4, {c.device().handle()});

@@ -158,6 +158,7 @@ void Trial::run(const Context& context) {
                   shape.n,         shape.k,      shape.alpha,  shape.beta,
                   a.matrices(),    b.matrices(), c.matrices(), shape.bias ? bias.matrices().data : nullptr,
                   shape.activation};
+  if (shape.triangle != Triangle::kNone) return gemm_triangle(problem, shape.triangle, context);
   if (!shape.packed) return gemm(problem, context);
   const auto floats = static_cast<int64_t>(packed_bytes(shape.k, shape.n, context) / sizeof(float));
   const Operand packed(DType::kFloat32, 1, 1, floats, {0, 1, 0}, true);
@@ -185,7 +186,10 @@ std::string Trial::check(const Context& context) {
         magnitude += std::abs(term);
       }
       const double kept = shape.beta != 0 ? shape.beta * before[row * shape.n + j] : 0;
-      const double expected = reference_activation(shape.activation, shape.alpha * sum + kept + bias.get(0, 0, j));
+      const bool outside = shape.triangle == Triangle::kLower ? j > row : shape.triangle == Triangle::kUpper && j < row;
+      const double expected =
+          outside ? before[row * shape.n + j]
+                  : reference_activation(shape.activation, shape.alpha * sum + kept + bias.get(0, 0, j));
       magnitude = std::abs(shape.alpha) * magnitude + std::abs(kept) + std::abs(bias.get(0, 0, j));
       const double underflow = shape.output == DType::kFloat16 ? 0x1p-25 : 0;
       const double bound = static_cast<double>(shape.k + 16) * 2 * u * magnitude +

@@ -65,6 +65,7 @@ struct Case {
   Activation activation = Activation::kNone;
   bool packed = false;  // B is packed ahead of time
   uint64_t seed = 0;
+  Triangle triangle = Triangle::kNone;
 };
 
 std::string to_string(const Case& c);

@@ -107,6 +107,53 @@ TEST_P(GemmKernels, EveryTileSizeIsRight) {
   }
 }
 
+// Every width up to nine vectors, with every height, in each layout of A, B and C.
+TEST_P(GemmKernels, TinyProductsAreRightForEveryWidthAndLayout) {
+  int32_t index = 0;
+  for (const DType dtype : {DType::kFloat32, DType::kFloat64}) {
+    const int64_t lanes = kernels(dtype).lanes;
+    for (int64_t n = 1; n <= 9 * lanes && !is_borrowed(dtype); n += n <= lanes ? 1 : lanes / 2) {
+      for (int64_t m = 1; m <= 17; m += m < 9 ? 1 : 4) {
+        ++index;
+        Case c = transposed({m, n, 1 + index % 5 + (index % 7 == 0 ? lanes : 0), dtype}, index / 2 % 4);
+        c.c = {n + 1, 1, 0};
+        if (index % 2 == 0)
+          c = {c.n,
+               c.m,
+               c.k,
+               dtype,
+               dtype,
+               1,
+               {c.b.column_stride, c.b.row_stride, 0},
+               {c.a.column_stride, c.a.row_stride, 0},
+               {1, n + 1, 0}};
+        c.alpha = index % 3 == 0 ? -0.5 : 1;
+        c.beta = index % 11 < 5 ? 2 : 0;
+        c.seed = index;
+        c.bias = index % 13 < 3;
+        if (index % 17 < 4) c.activation = Activation::kRelu;
+        ASSERT_EQ(Trial(c).check(context(dtype)), "");
+      }
+    }
+  }
+}
+
+TEST_P(GemmKernels, ATriangleIsRightAndLeavesTheOtherAlone) {
+  std::mt19937_64 random(11);
+  for (int32_t round = 0; round < 48 / devmat::test::kSampling; ++round) {
+    const DType dtype = round % 3 == 0 ? DType::kFloat32 : DType::kFloat64;
+    if (is_borrowed(dtype)) continue;
+    const auto n = static_cast<int64_t>(1 + random() % 50 + (round % 4 != 0 ? 3 * kernels(dtype).nr : 0));
+    Case c = transposed({n, n, static_cast<int64_t>(round % 8 == 1 ? 70 : random() % 12), dtype}, round / 2 % 4);
+    if (random() % 2 == 0) c.c = {1, n + 3, 0};
+    c.triangle = random() % 2 == 0 ? Triangle::kLower : Triangle::kUpper;
+    c.alpha = 0.5;
+    c.beta = static_cast<double>(random() % 3);
+    const Caches caches = random() % 4 == 0 ? Caches{} : kTinyCaches;
+    ASSERT_EQ(Trial(c).check(context(dtype, caches, 1 + round % 3)), "") << "round " << round;
+  }
+}
+
 TEST_P(GemmKernels, ARowTimesAWideMatrixIsRightForEveryRemainder) {
   for (int64_t k = 3; k <= 20; ++k) {
     Case c = {1, 700 + k, k, k % 2 == 0 ? DType::kFloat32 : DType::kFloat64};

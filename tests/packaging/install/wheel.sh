@@ -35,6 +35,13 @@ unpack_images
 expect_notices fresh/lib/python*/site-packages/devmat-*.dist-info
 product='[[7.0, 10.0], [15.0, 22.0]]'
 expect "$(fresh/bin/devmat devices)" cpu
+cat >blas.py <<'PYTHON'
+from ctypes import CDLL, c_double
+a, c = (c_double * 1)(3), (c_double * 1)()
+CDLL(None).cblas_dgemm(102, 111, 111, 1, 1, 1, c_double(1), a, 1, a, 1, c_double(0), c, 1)
+print("the square is", c[0])
+PYTHON
+expect "$(fresh/bin/devmat blas -- fresh/bin/python blas.py)" "the square is 9.0"
 expect "$(CUDA_VISIBLE_DEVICES='' fresh/bin/python use.py)" "cpu $product"
 [ ! -d "$double" ] || expect "$(LD_LIBRARY_PATH=$double fresh/bin/python use.py)" "gpu:0 $product"
 echo "The Python package works."

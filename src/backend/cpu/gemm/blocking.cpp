@@ -84,11 +84,12 @@ class Blocker {
 
   void block_for_outer() {
     plan_.kernel = kernels_.outer;
-    plan_.packs_a = !broadcasts_in_place(p_, context_);
+    plan_.packs_a = p_.complex != nullptr ? a_is_strided() : !broadcasts_in_place(p_, context_);
     plan_.keeps_sums |= p_.c.column != p_.output_size;
     plan_.prefetches_c = split_.rows * split_.columns * kernels_.value_size > context_.caches.level1 &&
                          split_.depth >= tuning_.prefetch_c_min_k;
 
+    if (p_.triangle != Triangle::kNone || p_.complex != nullptr) return pack_b(tuning_.max_kc);
     const bool has_millikernel = kernels_.millikernel != nullptr && split_.columns >= kernels_.nr;
     const bool narrow = panel_bytes() <= kCacheLine;
     if (p_.panels != nullptr) {
@@ -103,7 +104,7 @@ class Blocker {
     }
     if (kernels_.input_size != kernels_.value_size || p_.b.column != kernels_.input_size) return pack_b(tuning_.max_kc);
     const int64_t row_bytes = std::abs(p_.b.row);
-    if (row_bytes * split_.depth <= context_.caches.level1 || row_bytes <= panel_bytes()) {
+    if (row_bytes * split_.depth <= context_.caches.level1 || row_bytes <= panel_bytes() || b_is_compact(row_bytes)) {
       return use_blocks(packed_kc(tuning_.max_kc), l2_budget_for_b());
     }
 
@@ -111,6 +112,14 @@ class Blocker {
     const int64_t width_bytes = split_.columns * kernels_.value_size;
     if (split_.rows == 1 && width_bytes >= tuning_.stream_min_bytes) return use_gemv_row();
     narrow ? block_for_one_line_panels(has_millikernel) : block_for_wide_panels(has_millikernel);
+  }
+
+  // Whether tiles read B from L2 as fast as they would a packed copy. Going along C's rows also keeps a thread's
+  // prefetches out of the next one's part.
+  bool b_is_compact(int64_t row_bytes) const {
+    if (split_.rows <= tuning_.unpacked_b_max_m || split_.rows > tuning_.skinny_max_m) return false;
+    return row_bytes <= tuning_.narrow_b_max_stride ||
+           (row_bytes <= tuning_.small_b_max_stride && 3 * row_bytes * split_.depth <= context_.caches.level2);
   }
 
   // A tile takes several lines from each row of B.

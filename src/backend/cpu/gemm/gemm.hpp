@@ -2,16 +2,15 @@
 
 #include <cstddef>
 
+#include "backend/cpu/gemm/host.hpp"
 #include "backend/cpu/gemm/product.hpp"
-#include "core/commands/gemm.hpp"
 
 namespace devmat::cpu {
 
-// Does the products on up to num_threads() threads. If it fails, C is unchanged.
-void gemm(const Gemm& problem);
-
-// The same in a given context, whose kernels are those for the problem's input dtype.
+// host.hpp's products in a given context, whose kernels are those for the problem's input dtype.
 void gemm(const Gemm& problem, const Context& context);
+void gemm_triangle(const Gemm& problem, Triangle triangle, const Context& context);
+void gemm_complex(const Gemm& problem, const ComplexFactors& factors, const Context& context);
 
 // Does the product without A's zeros, if that is faster. If it returns false, C may hold anything, and gemm() is next.
 bool try_sparse_gemm(const Gemm& problem, const Context& context);

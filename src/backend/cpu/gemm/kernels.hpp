@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "backend/cpu/gemm/prefetcher.hpp"
+#include "backend/cpu/gemm/tiny_plan.hpp"
 #include "backend/cpu/gemm/tuning.hpp"
 #include "backend/cpu/isa.hpp"
 #include "core/dtype.hpp"
@@ -103,6 +104,9 @@ struct Kernels {
   void (*gemv_row)(const Block&);
   // As `outer`, but all rows take one panel of B at a time, and prefetch the next. Null for pairs.
   void (*millikernel)(const SkinnyBlock&);
+
+  // The kernel for a tiny C of this size. Null for pairs.
+  TinyKernel (*tiny)(int64_t rows, int64_t columns);
 
   void (*pack_rows)(const Pack&);               // K runs along the rows
   void (*pack_panels)(const Pack&);             // K runs down the columns

@@ -4,6 +4,7 @@
 
 #include "backend/cpu/caches.hpp"
 #include "backend/cpu/gemm/kernels.hpp"
+#include "core/commands/gemm.hpp"
 
 namespace devmat::cpu {
 
@@ -29,6 +30,10 @@ struct Product {
   Activation activation;
   int32_t output_size;  // bytes of an element of C
   const char* panels;   // B as pack_operand() left it, or null
+  // If only a triangle of C is wanted, its first row meets the diagonal in this column, which may lie outside C.
+  Triangle triangle = Triangle::kNone;
+  int64_t diagonal = 0;
+  const ComplexFactors* complex = nullptr;  // if it stands for a complex product, as complex.hpp describes
 
   // The same result, as Cᵀ = Bᵀ·Aᵀ.
   void transpose() {
@@ -42,6 +47,16 @@ struct Product {
     n = old_m;
   }
 };
+
+inline auto epilogue_of(const Product& p, const Kernels& kernels) {
+  return p.output_size == kernels.value_size ? kernels.epilogue : kernels.narrowing_epilogue;
+}
+
+// A side of length 1 counts as contiguous, whatever its stride says.
+inline Strided strided(const Matrices& x, int64_t rows, int64_t columns, int64_t size) {
+  return {static_cast<char*>(x.data), rows > 1 ? x.row_stride * size : size,
+          columns > 1 ? x.column_stride * size : size};
+}
 
 // For sizes, which are never negative. Most divisors here are powers of two or small, and a 64-bit division takes as
 // long as a tiny product does.

@@ -35,7 +35,13 @@ void run_small(const Product& p, const Method& method, const Kernels& kernels) {
                        p.k,
                        p.alpha,
                        direct ? p.beta : 0};
-  (method.dot ? kernels.dot : kernels.outer)(block);
+  if (method.dot) {
+    kernels.dot(block);
+  } else {
+    const Scaling scaling = {block.alpha, block.beta};
+    kernels.tiny(p.m, p.n)({block.a.row, block.a.column, block.b.row, block.c.row, p.n, p.k}, block.a.data,
+                           block.b.data, block.c.data, p.m, &scaling);
+  }
   if (direct && p.bias.data == nullptr && p.activation == Activation::kNone) return;
   kernels.epilogue({block.c, p.c, p.bias, p.m, p.n, 1, direct ? 0 : p.beta, p.activation});
 }

@@ -20,7 +20,7 @@ constexpr int64_t kMostElements = 1 << 22;
 constexpr int kSamples = 256;
 constexpr int kLeastZeros = kSamples * 2 / 5;
 
-Strided strided(const Matrices& x) {
+Strided of_floats(const Matrices& x) {
   return {static_cast<char*>(x.data), x.row_stride * int64_t{sizeof(float)}, x.column_stride * int64_t{sizeof(float)}};
 }
 
@@ -75,7 +75,7 @@ class SparseProduct {
   int64_t depth_of(int64_t block) const { return std::min(depth_, g_.k - block * depth_); }
 
   void list(int64_t index, int64_t block, Lane& lane) const {
-    Strided a = strided(g_.a).from(index * kListRows, block * depth_);
+    Strided a = of_floats(g_.a).from(index * kListRows, block * depth_);
     if (g_.a.column_stride != 1) {
       const Strided copy{reinterpret_cast<char*>(lane.sums), kDepth * sizeof(float), sizeof(float)};
       kernels_.pack_rows({a, rows_of(index), depth_of(block), copy.data, copy.row, kDepth, 0});
@@ -98,7 +98,7 @@ class SparseProduct {
     for (int64_t block = 0; block < blocks_; ++block) {
       const int64_t depth = depth_of(block);
       kernels_.pack_panels(
-          {strided(g_.b).from(block * depth_, column), depth, columns, packed, kPanelRowBytes, kPanelColumns, 0});
+          {of_floats(g_.b).from(block * depth_, column), depth, columns, packed, kPanelRowBytes, kPanelColumns, 0});
       if (avx2::has_non_finite(packed, depth, vectors)) return false;
       for (int64_t index = first; index < end; ++index) {
         avx2::multiply_list(
@@ -106,7 +106,7 @@ class SparseProduct {
       }
     }
     const Strided bias{static_cast<char*>(const_cast<void*>(g_.bias)), 0, sizeof(float)};
-    kernels_.epilogue({sums, strided(g_.c).from(row, column), g_.bias != nullptr ? bias.from(0, column) : Strided{},
+    kernels_.epilogue({sums, of_floats(g_.c).from(row, column), g_.bias != nullptr ? bias.from(0, column) : Strided{},
                        rows, columns, g_.alpha, 0, g_.activation});
     return true;
   }
@@ -127,7 +127,7 @@ class SparseProduct {
 bool try_sparse_gemm(const Gemm& g, const Context& context) {
   const bool suits = &context.kernels == &avx2::kernels(DType::kFloat32) && g.batch == 1 && g.beta == 0 &&
                      g.m >= kListRows && g.k >= kDepth && g.n >= kLeastListedColumns && g.m <= kMostElements / g.k;
-  return suits && has_many_zeros(strided(g.a), g.m, g.k) && SparseProduct(g, context).run();
+  return suits && has_many_zeros(of_floats(g.a), g.m, g.k) && SparseProduct(g, context).run();
 }
 #else
 bool try_sparse_gemm(const Gemm&, const Context&) { return false; }

@@ -110,7 +110,8 @@ Split choose_split(const Product& p, int64_t batch, const Method& method, const 
   // A batch is shared out by whole products, unless there are too few to come out even.
   if (threads == 1 || batch % threads == 0 || batch >= 8 * threads) return {threads, p.m, p.n, p.k, 1};
   const int32_t parts = batch == 1 ? threads : useful_threads(method.cycles, threads, context.kernels.tuning);
-  Split split = Splitter(p, method, context).best(parts, batch == 1 && p.panels == nullptr);
+  const bool real_beta = p.complex == nullptr || p.complex->beta_imaginary == 0;
+  Split split = Splitter(p, method, context).best(parts, batch == 1 && p.panels == nullptr && real_beta);
   split.threads = threads;
   return split;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/cpu/gemm/complex.hpp"
+#include "backend/cpu/gemm/triangle.hpp"
 #include "backend/cpu/gemm/tuning.hpp"
 
 namespace devmat::cpu {
@@ -83,7 +85,9 @@ class Task {
   }
 
   void pack_a(const Step& s) const {
-    kernels_.pack_rows({p_.a.from(s.i, s.l), s.rows, s.depth, a_of(s).data, blocking_.a_stride, s.depth, 0});
+    const Pack request = {p_.a.from(s.i, s.l), s.rows, s.depth, a_of(s).data, blocking_.a_stride, s.depth, 0};
+    p_.complex != nullptr&& p_.a.column != kernels_.input_size ? pack_complex_a(request, kernels_)
+                                                               : kernels_.pack_rows(request);
   }
 
   void pack_b(const Step& s) const {
@@ -91,8 +95,9 @@ class Task {
     if (blocking_.dot) {
       kernels_.pack_rows({from.transposed(), s.columns, s.depth, scratch_, blocking_.b_stride, s.depth, 0});
     } else {
-      kernels_.pack_panels(
-          {from, s.depth, s.columns, scratch_, blocking_.b_stride, kernels_.nr, values(s.depth) * blocking_.b_stride});
+      const Pack request = {
+          from, s.depth, s.columns, scratch_, blocking_.b_stride, kernels_.nr, values(s.depth) * blocking_.b_stride};
+      p_.complex != nullptr ? pack_complex_b(request, p_, kernels_) : kernels_.pack_panels(request);
     }
   }
 
@@ -102,6 +107,10 @@ class Task {
     Block block = {a_of(s),   b_of(s),         sums_of(s), s.rows,
                    s.columns, values(s.depth), p_.alpha,   s.l > 0 ? 1 : direct ? p_.beta : 0};
     block.panels = (packs_b() || p_.panels != nullptr) && block.b.row == kernels_.nr * kernels_.value_size;
+    if (p_.complex != nullptr && p_.complex->beta_imaginary != 0 && s.l == 0) {
+      scale_complex_c(block.c, s.rows, s.columns, p_);
+      block.beta = 1;
+    }
     block.prefetches_c = blocking_.prefetches_c;
 
     // The kernel adds a bias that runs along its vectors, and a ReLU with it. The rest follows while C is in cache.
@@ -118,6 +127,8 @@ class Task {
       const Strided following = b_of(next.depth > 0 ? next : s);
       kernels_.millikernel(
           {block, blocking_.packs_b ? scratch_ : nullptr, blocking_.prefetch, following.data, following.row});
+    } else if (p_.triangle != Triangle::kNone) {
+      multiply_triangle(block, p_.triangle, p_.diagonal + s.i - s.j, kernels_);
     } else {
       blocking_.kernel(block);
     }
@@ -125,9 +136,8 @@ class Task {
     const bool bias_left = has_bias && block.bias == nullptr;
     const Activation activation = block.relu ? Activation::kNone : p_.activation;
     if (!last || (direct && !bias_left && activation == Activation::kNone)) return;
-    (p_.output_size == kernels_.value_size ? kernels_.epilogue : kernels_.narrowing_epilogue)(
-        {block.c, p_.c.from(s.i, s.j), bias_left ? p_.bias.from(s.i, s.j) : Strided{}, s.rows, s.columns, 1,
-         direct ? 0 : p_.beta, activation});
+    epilogue_of(p_, kernels_)({block.c, p_.c.from(s.i, s.j), bias_left ? p_.bias.from(s.i, s.j) : Strided{}, s.rows,
+                               s.columns, 1, direct ? 0 : p_.beta, activation});
   }
 
   // The next step's A and C, and this step's share of the next block of B. False if there is nothing to fetch.
@@ -156,6 +166,12 @@ class Task {
     if (p_.panels != nullptr) {
       const Strided b = b_of(block);
       queue_share({b.data, b.column, kernels_.value_size}, block.columns, values(block.depth), kernels_.value_size);
+    } else if (p_.complex != nullptr) {
+      const bool by_rows = p_.b.column == kernels_.input_size;
+      Strided b = by_rows ? p_.b.from(block.l, block.j) : p_.b.from(block.l, block.j).transposed();
+      b.row *= 2;
+      queue_share(b, (by_rows ? block.depth : block.columns) / 2, by_rows ? block.columns : block.depth,
+                  kernels_.input_size);
     } else if (p_.b.column == kernels_.input_size) {
       queue_share(p_.b.from(block.l, block.j), block.depth, block.columns, kernels_.input_size);
     } else {

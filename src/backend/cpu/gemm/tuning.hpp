@@ -28,8 +28,9 @@ struct CycleCosts {
   float pass_overhead = 60;         // starting to pack, or an epilogue
   float planning = 150;             // comparing the methods
 
+  float l2_byte = 1.0F / 24;     // the least that reading a byte takes, however little is done with it
   float l3_byte = 1.0F / 32;     // reading a byte from beyond L2
-  float false_sharing = 8;       // a row of C that two threads write to
+  float false_sharing = 150;     // a row of C that two threads write to, and prefetch each other's part of
   float split_row = 30;          // a row of an operand beyond L2 that two threads each read a part of
   float reduce_element = 0.5F;   // an element of each partial C, when K is split
   float reduce_overhead = 1000;  // starting that reduction
@@ -37,7 +38,7 @@ struct CycleCosts {
   float max_per_task = 400'000;  // longer tasks are cut up, so that other threads can steal from a slow one
 };
 
-// The defaults were timed on AVX2.
+// Each instruction set's table is below. The defaults come from timings on AVX2.
 struct Tuning {
   // Register blocking.
   int nr_vectors;                // NR of the main micro-kernel, in vectors
@@ -54,21 +55,28 @@ struct Tuning {
   int64_t min_fmas_per_call = 16384;  // MC grows until a call has this many vector FMAs, which hide the driver's work
   int64_t min_m_per_packed_b = 1024;  // a task that packs B is not cut into fewer rows just to balance the load
 
-  // Tiny products skip the planner if their layout allows.
-  int64_t tiny_max_mnk = 32 * 32 * 32;
-  int64_t tiny_max_side = 64;  // of K, and of M if the vectors are half empty
-  int64_t tiny_max_mk = 192;   // however empty they are
+  // Tiny products go straight to a micro-kernel, and skip the planner.
+  int64_t tiny_max_fmas = 12288;    // of vectors
+  int64_t tiny_max_vectors = 1024;  // of B, and of C
+  int64_t tiny_max_m = 64;          // if the vectors are half empty
+  int64_t tiny_max_mk = 1024;       // however empty they are
 
   // Skinny products.
   int64_t dot_max_n = 64;      // the widest C that dot-product tiles are considered for
   int64_t skinny_max_m = 256;  // so few rows use up a block of B that the next one is prefetched, and needs room in L2
   int64_t skinny_max_n = 256;
 
+  // A triangle of a C that is at most this many panels wide is computed as the whole square.
+  int64_t whole_square_max_panels = 3;
+
   // When to pack.
   int64_t unpacked_a_max_stride = 256;      // bytes along K, for a skinny C
   int64_t pack_a_min_panels = 6;            // the millikernel reads A again for each panel, and a packed A is faster
   int64_t unpacked_b_max_m = 18;            // more rows gain from packing each panel
   int64_t unpacked_b_max_m_beyond_l2 = 14;  // the same, if a panel is one cache line wide
+  // A skinny product reads B in place if its rows are at most this many bytes apart: whatever K is, or if it is small.
+  int64_t narrow_b_max_stride = 0;
+  int64_t small_b_max_stride = 0;
   // Rows of B that are a multiple of this many bytes apart alias in the caches: a panel gets only a few sets. The
   // millikernel pays off all the same for a long K and a panel of one line, up to the second figure.
   int64_t aliasing_stride = 2048;
@@ -85,9 +93,13 @@ struct Tuning {
   CycleCosts cycles = {};
 };
 
-// Timed on AMD Zen 2 and Zen 3.
-inline constexpr Tuning kAvx2Tuning = {
-    .nr_vectors = 2, .max_nr_vectors = 4, .mr = {12, 6, 4, 2}, .dot_mr = {8, 6, 4, 3}};
+// Timed on AMD Zen.
+inline constexpr Tuning kAvx2Tuning = {.nr_vectors = 2,
+                                       .max_nr_vectors = 4,
+                                       .mr = {12, 6, 4, 2},
+                                       .dot_mr = {8, 6, 4, 3},
+                                       .narrow_b_max_stride = 256,
+                                       .small_b_max_stride = 1000};
 
 // Untimed: the register blocks follow from the number of registers. AVX-512 BF16 shares AVX-512's table.
 inline constexpr Tuning kAvx512Tuning = {

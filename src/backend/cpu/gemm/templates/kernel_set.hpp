@@ -6,6 +6,7 @@
 #include "backend/cpu/gemm/templates/millikernel.hpp"
 #include "backend/cpu/gemm/templates/outer.hpp"
 #include "backend/cpu/gemm/templates/pack.hpp"
+#include "backend/cpu/gemm/templates/tiny.hpp"
 
 namespace devmat::cpu {
 namespace {
@@ -26,6 +27,7 @@ constexpr Kernels make_kernels() {
       .dot = multiply_dot<V>,
       .gemv_row = nullptr,
       .millikernel = nullptr,
+      .tiny = nullptr,
       .pack_rows = nullptr,
       .pack_panels = nullptr,
       .epilogue = EpilogueKernel<V, typename V::T>::run,
@@ -37,6 +39,7 @@ constexpr Kernels make_kernels() {
   } else {
     kernels.gemv_row = multiply_row<V>;
     kernels.millikernel = Millikernel<V>::run;
+    kernels.tiny = choose_tiny_kernel<V>;
     kernels.pack_rows = kernels.pack_panels = pack<V, In>;
   }
   return kernels;
