@@ -30,4 +30,5 @@ cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target cpu_te
 qemu-aarch64 -L /usr/$triple "$build/bin/cpu_test" --gtest_filter='-ChildProcess.*:*/portable' >"$build/log" ||
   fail "$(cat "$build/log")"
 expect "$(cat "$build/log")" 'OK ] GemmKernels.RandomProductsMatchTheReference/neon'
+expect "$(cat "$build/log")" 'OK ] QuantizedKernels.ExtremeBlocksAreSummedExactly/neondot'
 echo "The NEON kernels work under qemu-user."

@@ -11,11 +11,15 @@
 namespace devmat::cpu::quantized {
 namespace {
 
+constexpr int64_t kMostDirectRows = 12;  // more share the cost of decoding the weights into L1
 constexpr int64_t kMostSlabRows = 256;
 constexpr int64_t kTiledPanels = 4;    // in a task: they share a chunk of rounded rows while it is in L2
-constexpr int64_t kDirectPanels = 16;  // in a task, whose weights are one stream
+constexpr int64_t kDirectPanels = 64;  // in a task, at most: their sums stay in L1
 constexpr int64_t kLeastRoundedPerThread = 8 << 10;
 constexpr int64_t kSpareFloats = 32;
+
+// The size of the fewest equal parts that are at most `most`.
+int64_t even_part(int64_t size, int64_t most) { return divide_up(size, divide_up(size, most)); }
 
 // A row that holds NaN or infinity gives what float arithmetic does, to which its finite values add nothing.
 float non_finite_sum(const float* row, const PackedMatrix& b, int64_t output) {
@@ -37,22 +41,26 @@ class Driver {
  public:
   Driver(const PackedGemm& p, const Methods& methods, const Context& context)
       : p_(p),
-        method_(p.m <= kMostDirectRows ? methods.direct[p.m - 1] : methods.tiled),
+        direct_(p.m <= kMostDirectRows),
+        method_(direct_ ? methods.direct : methods.tiled),
+        tile_rows_(direct_ ? p.m : methods.tile_rows),
         output_(p, sizeof(float), context.kernels),
         threads_(threads_for(p.m, p.b.rows, p.b.columns, context.threads)),
         groups_(p.b.columns / kGroup),
-        chunk_(
-            round_up(divide_up(groups_, divide_up(groups_, method_.most_groups)), block_weights(p.b.format) / kGroup)),
-        slab_rows_(round_up(divide_up(p.m, divide_up(p.m, kMostSlabRows)), method_.tile_rows)),
+        chunk_(direct_ ? groups_
+                       : round_up(even_part(groups_, methods.most_chunk_groups), block_weights(p.b.format) / kGroup)),
+        slab_rows_(round_up(even_part(p.m, kMostSlabRows), tile_rows_)),
         panels_(panel_count(p.b)),
         panel_bytes_(panel_bytes(p.b)) {
-    const int64_t tasks = threads_ > 1 ? threads_ * kTasksPerThread : 1;
+    const int64_t tasks = direct_        ? streaming_tasks(panels_ * panel_bytes_, threads_)
+                          : threads_ > 1 ? threads_ * kTasksPerThread
+                                         : 1;
     const int64_t widest =
-        std::clamp<int64_t>(panels_ / tasks, 1, p.m <= kMostDirectRows ? kDirectPanels : kTiledPanels);
+        std::min(divide_up(panels_, tasks), direct_ ? kDirectPanels / divide_up(p.m, 4) : kTiledPanels);
     column_parts_ = std::min(panels_, round_up(divide_up(panels_, widest), threads_));
-    sums_stride_ = widest * kPanelRows;
+    sums_stride_ = (widest | 1) * kPanelRows;  // odd, so that rows do not alias in the cache
     // Each part of the rows decodes the weights again, so they are split only to give every thread work.
-    task_rows_ = round_up(divide_up(slab_rows_, divide_up(threads_, column_parts_)), method_.tile_rows);
+    task_rows_ = round_up(divide_up(slab_rows_, divide_up(threads_, column_parts_)), tile_rows_);
   }
 
   void run() {
@@ -64,8 +72,8 @@ class Driver {
     for (first_row_ = 0; first_row_ < p_.m; first_row_ += slab_rows_) {
       const int64_t rows = std::min(slab_rows_, p_.m - first_row_);
       const auto rounders = std::clamp<int64_t>(rows * p_.b.columns / kLeastRoundedPerThread, 1, threads_);
-      parallel_for(divide_up(rows, method_.tile_rows), static_cast<int32_t>(rounders), [&](int64_t tile, int32_t) {
-        for (int64_t i = tile * method_.tile_rows; i < std::min(rows, (tile + 1) * method_.tile_rows); ++i) round(i);
+      parallel_for(divide_up(rows, tile_rows_), static_cast<int32_t>(rounders), [&](int64_t tile, int32_t) {
+        for (int64_t i = tile * tile_rows_; i < std::min(rows, (tile + 1) * tile_rows_); ++i) round(i);
       });
       const int64_t row_parts = divide_up(rows, task_rows_);
       parallel_for(row_parts * column_parts_, threads_, [&](int64_t task, int32_t lane) {
@@ -88,12 +96,12 @@ class Driver {
   }
 
   void round(int64_t i) {
-    const int64_t within = i % method_.tile_rows;
+    const int64_t within = i % tile_rows_;
     bool finite = true;
     for (int64_t first = 0; first < groups_; first += chunk_) {
-      finite &= method_.round(row_of_a(i) + first * kGroup, std::min(chunk_, groups_ - first),
-                              tile_at(i - within, first) + within * method_.group_bytes,
-                              int64_t{method_.tile_rows} * method_.group_bytes);
+      finite &=
+          method_.round(row_of_a(i) + first * kGroup, std::min(chunk_, groups_ - first),
+                        tile_at(i - within, first) + within * method_.group_bytes, tile_rows_ * method_.group_bytes);
     }
     finite_[i] = finite;
   }
@@ -107,18 +115,8 @@ class Driver {
     for (int64_t first = 0; first < groups_; first += chunk_) {
       const char* const after =
           first + chunk_ < groups_ ? weights_at(first_panel, first + chunk_) : weights_at(end_panel, 0);
-      PanelProduct piece{weights_at(first_panel, first),
-                         tile_at(i, first),
-                         rows,
-                         std::min(chunk_, groups_ - first),
-                         sums,
-                         sums_stride_,
-                         nullptr};
-      for (int64_t panel = first_panel; panel < end_panel; ++panel, piece.sums += kPanelRows) {
-        piece.next_weights = panel + 1 < end_panel ? piece.weights + panel_bytes_ : after;
-        method_.multiply(piece);
-        piece.weights = piece.next_weights;
-      }
+      method_.multiply({weights_at(first_panel, first), tile_at(i, first), rows, std::min(chunk_, groups_ - first),
+                        end_panel - first_panel, panel_bytes_, sums, sums_stride_, after});
     }
     const int64_t j = first_panel * kPanelRows;
     const int64_t columns = std::min(p_.b.rows, end_panel * kPanelRows) - j;
@@ -131,7 +129,9 @@ class Driver {
   }
 
   const PackedGemm& p_;
+  bool direct_;
   const Method& method_;
+  int64_t tile_rows_;
   Output output_;
   int32_t threads_;
   int64_t groups_;  // along K

@@ -9,7 +9,8 @@ namespace devmat::cpu::quantized {
 namespace {
 
 constexpr int64_t kMostFewRows = 24;
-constexpr int64_t kMostTaskColumns = 128;
+constexpr int64_t kMostTaskSums = 2048;
+constexpr int64_t kLine = kCacheLine / sizeof(float);
 constexpr int64_t kWidenedBytes = 2 << 20;  // for each thread: it should stay in L3 until it is packed
 constexpr int64_t kLeastWidenedRows = 96;
 
@@ -20,9 +21,12 @@ const HalfKernels& kernels_of(DType half, const KernelSet& kernels) {
 // Each weight is read once, and widened in a register.
 void multiply_few(const HalfProduct& whole, const HalfKernels& kernels, const Output& output, int32_t most_threads) {
   const int32_t threads = threads_for(whole.m, whole.n, whole.k, most_threads);
-  const int64_t width = std::min(kMostTaskColumns, round_up(divide_up(whole.n, threads * kTasksPerThread), 16));
+  const int64_t tasks = streaming_tasks(2 * whole.n * whole.k, threads);
+  const int64_t widest = kMostTaskSums / whole.m / kLine * kLine;
+  const int64_t width =
+      round_up(divide_up(whole.n, round_up(std::max(tasks, divide_up(whole.n, widest)), threads)), kLine);
   parallel_for(divide_up(whole.n, width), threads, [&](int64_t task, int32_t) {
-    alignas(kCacheLine) float sums[(kMostFewRows + 1) * kMostTaskColumns];
+    alignas(kCacheLine) float sums[kMostTaskSums + kLine];
     HalfProduct part = whole;
     part.b += task * width * whole.b_stride;
     part.n = std::min(width, whole.n - task * width);

@@ -9,26 +9,27 @@ namespace devmat::cpu::quantized {
 // Activations are rounded to int8 this many at a time, with a scale for each such group.
 inline constexpr int kGroup = 32;
 
-// Up to this many rows multiply a panel as it is stored. More share the cost of decoding it into L1 first.
-inline constexpr int kMostDirectRows = 2;
+// A core reads memory fastest as a few long streams at once, each prefetched only a little ahead.
+inline constexpr int kStreams = 4;
+inline constexpr int64_t kStreamLead = 512;  // bytes
 
-// Rounded rows, times some groups of one panel. Those of a tile of rows lie group by group, and tiles follow each
-// other.
+// Rounded rows, times some groups of neighbouring panels. Those of a tile of rows lie group by group, and tiles follow
+// each other.
 struct PanelProduct {
   const char* weights;
   const char* rounded;
   int64_t rows;
   int64_t groups;
-  float* sums;  // kPanelRows of them in each row
+  int64_t panels;
+  int64_t panel_bytes;
+  float* sums;  // kPanelRows in each row for each panel
   int64_t sums_stride;
-  const char* next_weights;  // as many again, to prefetch
+  const char* next_weights;  // what follows the last panel, to prefetch
 };
 
 // One way to multiply one format.
 struct Method {
   int32_t group_bytes;  // of a rounded group
-  int32_t tile_rows;
-  int32_t most_groups;  // in a product
 
   // Rounds groups of one row, to `stride` bytes apart. Returns false if a value is not finite.
   bool (*round)(const float* values, int64_t groups, char* to, int64_t stride);
@@ -37,8 +38,10 @@ struct Method {
 };
 
 struct Methods {
-  Method direct[kMostDirectRows];  // for 1 row, 2 rows, ...
-  Method tiled;
+  Method direct;  // multiplies the panels as they are stored
+  Method tiled;   // decodes a chunk of a panel into L1 first
+  int32_t tile_rows;
+  int32_t most_chunk_groups;
 };
 
 // sums = A·Bᵀ, for float32 A and a half type B that are both contiguous along K. Strides count elements.

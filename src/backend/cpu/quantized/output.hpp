@@ -17,6 +17,12 @@ inline int32_t threads_for(int64_t m, int64_t n, int64_t k, int32_t most) {
   return static_cast<int32_t>(std::clamp<double>(work / kLeastPerThread, 1, most));
 }
 
+// How many tasks share weights that are read once. Each start of a stream stalls, so they are long.
+inline int64_t streaming_tasks(int64_t bytes, int32_t threads) {
+  constexpr int64_t kLeastBytes = 512 << 10;
+  return threads > 1 ? threads * std::clamp<int64_t>(bytes / kLeastBytes / threads, 1, kTasksPerThread) : 1;
+}
+
 // Where a product's sums go.
 class Output {
  public:

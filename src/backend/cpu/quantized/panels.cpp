@@ -42,8 +42,8 @@ void move_block(const uint8_t* from, uint8_t* to, int64_t lane) {
   };
   for (int64_t i = 0; i < kHalves; ++i) move(kHalfIsLast ? 4 * kWords : 2 * i, 2 * (i * kPanelRows + lane), 2);
   for (int64_t i = 0; i < kWords; ++i) {
-    uint8_t* const moved =
-        move((kHalfIsLast ? 0 : 2 * kHalves) + 4 * i, (2 * kHalves + 4 * i) * kPanelRows + 4 * lane, 4);
+    uint8_t* const moved = move((kHalfIsLast ? 0 : 2 * kHalves) + 4 * i,
+                                (2 * kHalves + 4 * word_position(kFormat, i)) * kPanelRows + 4 * lane, 4);
     if ((kFormat == WeightFormat::kQ5_0 || kFormat == WeightFormat::kQ5_1) && i == 0) {
       uint32_t bits = 0;
       memcpy(&bits, moved, sizeof(bits));

@@ -47,6 +47,13 @@ static inline __m256i _mm512_maskz_cvtps_ph(__mmask16 mask, __m512 v, int /*roun
   DEVMAT_EMULATED(__m256i, 16, (mask >> i & 1) != 0 ? devmat::Float16(v[i]).bits : uint16_t{0});
 }
 
+static inline __m512i _mm512_dpbusd_epi32(__m512i sum, __m512i a, __m512i b) {
+  for (int i = 0; i < 16; ++i) {
+    for (int shift = 0; shift < 32; shift += 8) sum[i] += uint8_t(a[i] >> shift) * int8_t(b[i] >> shift);
+  }
+  return sum;
+}
+
 // Subnormal inputs count as zero.
 static inline float emulated_bfloat16(uint16_t bits) {
   return devmat::bit_cast<float>(((bits & 0x7F80U) != 0 ? bits : bits & 0x8000U) << 16);

@@ -7,6 +7,7 @@ namespace {
 struct Portable : Lanes<4> {
   static constexpr int kTileRows = 2;
   static constexpr bool kShortSums = true;
+  static constexpr bool kUnrollsParts = false;
 
   static DEVMAT_INLINE Words dot(Words sums, Words w, Words a) {
     return Words(UShorts(sums) + (UShorts(w) & 255) * UShorts(even_bytes(a)) +

@@ -4,7 +4,9 @@
 #include "backend/cpu/quantized/kernels.hpp"
 #include "core/math/blocks.hpp"
 
+#ifndef DEVMAT_LAMBDA  // as DEVMAT_INLINE
 #define DEVMAT_LAMBDA __attribute__((always_inline))
+#endif
 
 // Everything in this folder is compiled once for each instruction set, and so has internal linkage. A set V has:
 //
@@ -27,6 +29,7 @@ struct Lanes {
 
   static constexpr bool kShortSums = false;
   static constexpr bool kWinograd = false;
+  static constexpr bool kUnrollsParts = true;  // of a K block, which makes its shifts constants
   static constexpr int kSignedZero = 0;
 
   static DEVMAT_INLINE Words widen(Words sums) { return sums; }
@@ -64,7 +67,7 @@ constexpr Scheme scheme_of(WeightFormat format, bool tiled) {
 }
 
 // One group of a panel's block, as it is stored. `part` counts the block's groups, and `step` fours of weights in the
-// group; `v` is a vector across the panel. All are constants once loops are unrolled.
+// group; `v` is a vector across the panel.
 template <class V, WeightFormat kFormat>
 struct StoredGroup {
   using enum WeightFormat;
@@ -117,7 +120,7 @@ struct StoredGroup {
     return V::from_float16(load<typename V::Halves>(block + int64_t{2} * (index * kPanelRows + v * V::kLanes)));
   }
   DEVMAT_INLINE Words word(int index, int v) const {
-    return load<Words>(block + (int64_t{2} * half_count(kFormat) + int64_t{4} * index) * kPanelRows +
+    return load<Words>(block + (int64_t{2} * half_count(kFormat) + 4 * word_position(kFormat, index)) * kPanelRows +
                        v * sizeof(Words));
   }
   // Moves the bits of `mask` in each byte from one place to another, and clears the rest.

@@ -10,13 +10,13 @@ template <class V, class Half>
 class HalfTiles {
   using Floats = typename V::Floats;
   static constexpr int kRows = 3;
-  static constexpr int kColumns = 4;
+  static constexpr int kColumns = kStreams;
 
  public:
   static void multiply(const HalfProduct& p) {
-    int64_t j = 0;
-    for (; j + kColumns <= p.n; j += kColumns) all_rows<kColumns>(p, j);
-    for (; j < p.n; ++j) all_rows<1>(p, j);
+    const int64_t length = p.n / kColumns;  // of a stream, in rows of B
+    for (int64_t j = 0; j < length; ++j) all_rows<kColumns>(p, j, length);
+    for (int64_t j = length * kColumns; j < p.n; ++j) all_rows<1>(p, j, 0);
   }
 
   static void widen(const uint16_t* from, int64_t count, float* to) {
@@ -38,20 +38,20 @@ class HalfTiles {
   }
 
   template <int kWidth>
-  static DEVMAT_INLINE void all_rows(const HalfProduct& p, int64_t j) {
+  static DEVMAT_INLINE void all_rows(const HalfProduct& p, int64_t j, int64_t apart) {
     int64_t i = 0;
-    for (; i + kRows <= p.m; i += kRows) tile<kRows, kWidth>(p, i, j);
-    if (p.m - i == 2) tile<2, kWidth>(p, i, j);
-    if (p.m - i == 1) tile<1, kWidth>(p, i, j);
+    for (; i + kRows <= p.m; i += kRows) tile<kRows, kWidth>(p, i, j, apart);
+    if (p.m - i == 2) tile<2, kWidth>(p, i, j, apart);
+    if (p.m - i == 1) tile<1, kWidth>(p, i, j, apart);
   }
 
   template <int kHeight, int kWidth>
-  [[gnu::noinline]] static void tile(const HalfProduct& p, int64_t first_row, int64_t first_column) {
+  [[gnu::noinline]] static void tile(const HalfProduct& p, int64_t first_row, int64_t first_column, int64_t apart) {
     constexpr int64_t kLine = kCacheLine / 2;
     const float* const a = p.a + first_row * p.a_stride;
     const uint16_t* const b = p.b + first_column * p.b_stride;
     const int64_t a_stride = p.a_stride;
-    const int64_t b_stride = p.b_stride;
+    const int64_t b_stride = apart * p.b_stride;
     const int64_t k = p.k;
     Floats sums[kHeight][kWidth] = {};
     const auto step = [&](int64_t l) DEVMAT_LAMBDA {
@@ -68,7 +68,7 @@ class HalfTiles {
     int64_t l = 0;
     for (; first_row == 0 && l + kLine <= k; l += kLine) {
       DEVMAT_UNROLL
-      for (int j = 0; j < kWidth; ++j) __builtin_prefetch(b + (kWidth + j) * b_stride + l);
+      for (int j = 0; j < kWidth; ++j) __builtin_prefetch(b + j * b_stride + l + kStreamLead / 2);
       DEVMAT_UNROLL
       for (int64_t within = 0; within < kLine; within += V::kLanes) step(l + within);
     }
@@ -77,12 +77,12 @@ class HalfTiles {
     DEVMAT_UNROLL
     for (int i = 0; i < kHeight; ++i) {
       DEVMAT_UNROLL
-      for (int j = 0; j < kWidth; ++j) to[i * p.sums_stride + j] = add_lanes(sums[i][j]);
+      for (int j = 0; j < kWidth; ++j) to[i * p.sums_stride + j * apart] = add_lanes(sums[i][j]);
     }
     for (; l < k; ++l) {
       for (int j = 0; j < kWidth; ++j) {
         const auto weight = static_cast<float>(bit_cast<Half>(b[j * b_stride + l]));
-        for (int i = 0; i < kHeight; ++i) to[i * p.sums_stride + j] += a[i * a_stride + l] * weight;
+        for (int i = 0; i < kHeight; ++i) to[i * p.sums_stride + j * apart] += a[i * a_stride + l] * weight;
       }
     }
   }

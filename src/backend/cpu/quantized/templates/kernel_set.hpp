@@ -6,22 +6,18 @@
 namespace devmat::cpu::quantized {
 namespace {
 
-template <class V, WeightFormat kFormat, int kRows>
-constexpr Method direct_method() {
-  constexpr Scheme kScheme = scheme_of<V>(kFormat, false);
-  return {sizeof(Rounded<kScheme>), kRows, 1 << 30, round_groups<V, kScheme>, multiply_direct<V, kFormat, kRows>};
+template <class V, WeightFormat kFormat>
+constexpr Methods make_methods() {
+  constexpr Scheme kDirect = scheme_of<V>(kFormat, false);
+  constexpr Scheme kTiled = scheme_of<V>(kFormat, true);
+  return {{sizeof(Rounded<kDirect>), round_groups<V, kDirect>, multiply_direct<V, kFormat>},
+          {sizeof(Rounded<kTiled>), round_groups<V, kTiled>, multiply_tiled<V, kFormat>},
+          V::kTileRows,
+          kMostDecodedGroups<V, kFormat>};
 }
 
 template <class V, WeightFormat kFormat>
-constexpr Method tiled_method() {
-  constexpr Scheme kScheme = scheme_of<V>(kFormat, true);
-  return {sizeof(Rounded<kScheme>), V::kTileRows, kMostDecodedGroups<V, kFormat>, round_groups<V, kScheme>,
-          multiply_tiled<V, kFormat>};
-}
-
-template <class V, WeightFormat kFormat>
-constexpr Methods kMethods = {{direct_method<V, kFormat, 1>(), direct_method<V, kFormat, 2>()},
-                              tiled_method<V, kFormat>()};
+constexpr Methods kMethods = make_methods<V, kFormat>();
 
 template <class V>
 const Methods& methods_of(WeightFormat format) {

@@ -13,7 +13,6 @@ namespace {
 
 inline constexpr int kSteps = kGroup / 4;
 inline constexpr int64_t kDecodedBytes = 20 << 10;  // of L1, beside a tile's activations and sums
-inline constexpr int64_t kStreamAhead = 2048;       // bytes by which prefetches lead a panel that is read once
 
 // A group of a panel with nothing left to decode.
 template <class V, Scheme kScheme>
@@ -59,9 +58,8 @@ class Tile {
   static constexpr int kVectors = V::kVectors;
 
  public:
-  // sum(i, v) is the vector of floats to add to.
-  template <class Group, class Sum>
-  static DEVMAT_INLINE void add_group(const Group& group, Rows rows, const Sum& sum) {
+  template <class Group>
+  static DEVMAT_INLINE void add_group(const Group& group, Rows rows, float* totals, int64_t stride) {
     DEVMAT_UNROLL
     for (int run = 0; run < kScheme.runs; ++run) {
       Words sums[kRows][kVectors];
@@ -71,14 +69,20 @@ class Tile {
         byte_sums(group, rows, run, sums);
       }
       Floats scales[kVectors];
-      for_vectors([&](int v) DEVMAT_LAMBDA { scales[v] = group.scale(run, v); });
+      [[maybe_unused]] Floats offsets[kVectors];
+      for_vectors([&](int v) DEVMAT_LAMBDA {
+        scales[v] = group.scale(run, v);
+        if constexpr (kScheme.has_offset) offsets[v] = group.offset(v);
+      });
       for_rows([&](int i) DEVMAT_LAMBDA {
         const Floats scale = rows[i].scale - Floats{};
+        [[maybe_unused]] const Floats sum = kScheme.has_offset ? rows[i].sum - Floats{} : Floats{};
         for_vectors([&](int v) DEVMAT_LAMBDA {
           const Floats exact = V::to_floats(kScheme.is_signed ? sums[i][v] : V::widen(sums[i][v]));
-          Floats total = V::multiply_add(exact, scales[v] * scale, sum(i, v));
-          if constexpr (kScheme.has_offset) total = V::multiply_add(group.offset(v), rows[i].sum - Floats{}, total);
-          sum(i, v) = total;
+          char* const at = reinterpret_cast<char*>(totals + i * stride) + v * sizeof(Floats);
+          Floats total = V::multiply_add(exact, scales[v] * scale, load<Floats>(at));
+          if constexpr (kScheme.has_offset) total = V::multiply_add(offsets[v], sum, total);
+          store(at, total);
         });
       });
     }
@@ -140,30 +144,51 @@ DEVMAT_INLINE void prefetch_bytes(const char* first, int64_t bytes) {
   for (int64_t at = 0; at < bytes; at += kCacheLine) __builtin_prefetch(first + at);
 }
 
-template <class V, WeightFormat kFormat, int kRows>
+template <class V, int kParts, class F>
+DEVMAT_INLINE void for_parts(const F& f) {
+  if constexpr (V::kUnrollsParts) {
+    DEVMAT_UNROLL
+    for (int part = 0; part < kParts; ++part) f(part);
+  } else {
+    _Pragma("GCC unroll 1") for (int part = 0; part < kParts; ++part) f(part);
+  }
+}
+
+// All rows are one tile here. The panels are cut into kStreams runs, which advance together.
+template <class V, WeightFormat kFormat>
 void multiply_direct(const PanelProduct& p) {
   constexpr Scheme kScheme = scheme_of<V>(kFormat, false);
   using Stored = StoredGroup<V, kFormat>;
   constexpr int64_t kPartBytes = Stored::kBlockBytes / Stored::kParts;
-  typename V::Floats sums[kRows][V::kVectors] = {};
-  const auto* rows = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
-  const auto* const end = rows + p.groups * kRows;
-  for (const char* block = p.weights; rows != end; block += Stored::kBlockBytes) {
-    DEVMAT_UNROLL
-    for (int part = 0; part < Stored::kParts; ++part, rows += kRows) {
-      DEVMAT_UNROLL
-      for (int64_t at = 0; at < kPartBytes; at += kCacheLine) {
-        __builtin_prefetch(block + kStreamAhead + part * kPartBytes + at);
-      }
-      keep_in_register(block);  // or what two parts share is kept, and spilled
-      Tile<V, kScheme, kRows>::add_group(
-          Stored{block, part}, rows, [&](int i, int v) DEVMAT_LAMBDA -> auto& { return sums[i][v]; });
+  constexpr int64_t kLead = Stored::kParts > 1 ? 2 * kStreamLead : kStreamLead;  // a K block's first part reads far in
+  const int64_t length = (p.panels + kStreams - 1) / kStreams;
+  const int64_t stream_bytes = length * p.panel_bytes;
+  const int64_t stride = p.sums_stride;
+  const int64_t count = p.rows;
+  const auto* const rounded = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
+  const auto* const end = rounded + p.groups * count;
+  const float* const end_of_sums = p.sums + p.panels * kPanelRows;
+  for (int64_t panel = 0; panel < length; ++panel) {
+    const char* first_block = p.weights + panel * p.panel_bytes;
+    float* const first_sums = p.sums + panel * kPanelRows;
+    for (const auto* rows = rounded; rows != end; first_block += Stored::kBlockBytes) {
+      for_parts<V, Stored::kParts>([&](int part) DEVMAT_LAMBDA {
+        const char* block = first_block;
+        for (float* sums = first_sums; sums < end_of_sums; sums += length * kPanelRows, block += stream_bytes) {
+          DEVMAT_UNROLL
+          for (int64_t at = 0; at < kPartBytes; at += kCacheLine)
+            __builtin_prefetch(block + kLead + part * kPartBytes + at);
+          // Compilers would hoist the loads of both operands out of these loops, and spill them.
+          keep_in_register(rows);
+          if (count % 2 != 0) Tile<V, kScheme, 1>::add_group(Stored{block, part}, rows, sums, stride);
+          for (int64_t i = count % 2; i < count; i += 2) {
+            keep_in_register(block);
+            Tile<V, kScheme, 2>::add_group(Stored{block, part}, rows + i, sums + i * stride, stride);
+          }
+        }
+        rows += count;
+      });
     }
-  }
-  for (int i = 0; i < kRows; ++i) {
-    auto* to = reinterpret_cast<typename V::Floats*>(p.sums + i * p.sums_stride);
-    DEVMAT_UNROLL
-    for (int v = 0; v < V::kVectors; ++v) to[v] += sums[i][v];
   }
 }
 
@@ -176,10 +201,7 @@ template <class V, Scheme kScheme, int kRows = V::kTileRows>
   }
   for (; groups > 0; --groups, ++group, rows += V::kTileRows) {
     keep_in_register(sums);  // the integer sums fill the registers
-    Tile<V, kScheme, kRows>::add_group(
-        *group, rows, [&](int i, int v) DEVMAT_LAMBDA -> auto& {
-          return reinterpret_cast<typename V::Floats*>(sums + i * stride)[v];
-        });
+    Tile<V, kScheme, kRows>::add_group(*group, rows, sums, stride);
   }
 }
 
@@ -194,21 +216,22 @@ void multiply_tiled(const PanelProduct& p) {
   alignas(kCacheLine) DecodedGroup<V, kScheme> decoded[kMostDecodedGroups<V, kFormat>];
   const int64_t blocks = p.groups / Stored::kParts;
   const int64_t tiles = (p.rows + V::kTileRows - 1) / V::kTileRows;
-  // The next weights arrive bit by bit: during the decoding, and before each tile.
   const int64_t bytes = blocks * Stored::kBlockBytes;
-  const int64_t share = (bytes / (tiles + 1) / kCacheLine + 1) * kCacheLine;
-  for (int64_t block = 0; block < blocks; ++block) {
-    DEVMAT_UNROLL
-    for (int part = 0; part < Stored::kParts; ++part) {
-      decoded[block * Stored::kParts + part].decode(Stored{p.weights + block * Stored::kBlockBytes, part});
+  const int64_t share = (bytes / tiles / kCacheLine + 1) * kCacheLine;  // of the next panel, to prefetch for each tile
+  for (int64_t panel = 0; panel < p.panels; ++panel) {
+    const char* const weights = p.weights + panel * p.panel_bytes;
+    for (int64_t block = 0; block < blocks; ++block) {
+      for_parts<V, Stored::kParts>([&](int part) DEVMAT_LAMBDA {
+        decoded[block * Stored::kParts + part].decode(Stored{weights + block * Stored::kBlockBytes, part});
+      });
     }
-  }
-  const auto* rows = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
-  prefetch_bytes(p.next_weights, share);
-  for (int64_t i = 0, fetched = share; i < p.rows;
-       i += V::kTileRows, rows += p.groups * V::kTileRows, fetched += share) {
-    prefetch_bytes(p.next_weights + fetched, least(share, bytes - fetched));
-    multiply_tile<V, kScheme>(decoded, p.groups, rows, p.rows - i, p.sums + i * p.sums_stride, p.sums_stride);
+    const char* const next = panel + 1 < p.panels ? weights + p.panel_bytes : p.next_weights;
+    const auto* rows = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
+    float* const sums = p.sums + panel * kPanelRows;
+    for (int64_t i = 0, fetched = 0; i < p.rows; i += V::kTileRows, rows += p.groups * V::kTileRows, fetched += share) {
+      prefetch_bytes(next + fetched, least(share, bytes - fetched));
+      multiply_tile<V, kScheme>(decoded, p.groups, rows, p.rows - i, sums + i * p.sums_stride, p.sums_stride);
+    }
   }
 }
 
