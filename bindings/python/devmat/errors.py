@@ -115,6 +115,8 @@ _PYTHON_NAMES = {
     "devmat_tensor_from_host()": "devmat.tensor()",
     "devmat_tensor_select()": "an index",
     "devmat_tensor_to() or devmat_model_to()": "x.to() or model.to()",
+    "devmat_tensor_to() or devmat_packed_to()": ".to()",
+    "devmat_dequantize()": ".dequantize()",
     "devmat_tensor_to_host()": ".numpy()",
     "load the others by name with devmat_file_load()": "pass skip_unreadable=True",
 }

@@ -104,6 +104,8 @@ const RUST_NAMES: &[(&str, &str)] = &[
     ("devmat_tensor_from_host()", "Tensor::from_slice()"),
     ("devmat_tensor_item()", "Tensor::item()"),
     ("devmat_tensor_select()", "Tensor::select()"),
+    ("devmat_dequantize()", "Packed::dequantize()"),
+    ("devmat_packed_to()", "Packed::to()"),
     ("devmat_tensor_to()", "Tensor::to()"),
     ("devmat_tensor_to_host()", "Tensor::to_vec()"),
     ("devmat_try_gpu()", "Device::try_gpu()"),

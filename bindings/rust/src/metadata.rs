@@ -21,7 +21,8 @@ impl Value<'_> {
     pub(crate) unsafe fn read(file: *const sys::devmat_file, index: i32) -> Self {
         // SAFETY: the numbers are aligned, and have the dtype and the length that the file gives.
         unsafe {
-            let (dtype, numbers) = (sys::devmat_file_metadata_dtype(file, index), sys::devmat_file_metadata_numbers(file, index));
+            let (dtype, numbers) =
+                (sys::devmat_file_metadata_dtype(file, index), sys::devmat_file_metadata_numbers(file, index));
             let item = |i: i64| {
                 macro_rules! number {
                     ($stored:ty) => {

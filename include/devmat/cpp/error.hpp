@@ -36,6 +36,8 @@ inline std::string with_cpp_names(std::string message) {
       {"devmat_tensor_from_host()", "from_host()"},
       {"devmat_tensor_item()", "Tensor::item()"},
       {"devmat_tensor_select()", "Tensor::select()"},
+      {"devmat_dequantize()", "dequantize()"},
+      {"devmat_packed_to()", "Packed::to()"},
       {"devmat_tensor_to()", "Tensor::to()"},
       {"devmat_tensor_to_host()", "Tensor::to_host()"},
       {"devmat_model_backward()", "Model::backward()"},

@@ -3,6 +3,7 @@
 mod files;
 mod memory;
 mod operations;
+mod packed;
 mod sharing;
 mod streams;
 mod tensors;

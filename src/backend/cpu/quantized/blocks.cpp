@@ -11,7 +11,7 @@
 namespace devmat::cpu::quantized {
 namespace {
 
-constexpr int64_t kMostDirectRows = 12;  // more share the cost of decoding the weights into L1
+constexpr int64_t kMostDirectRows = 10;  // more share the cost of decoding the weights into L1
 constexpr int64_t kMostSlabRows = 256;
 constexpr int64_t kTiledPanels = 4;    // in a task: they share a chunk of rounded rows while it is in L2
 constexpr int64_t kDirectPanels = 64;  // in a task, at most: their sums stay in L1
