@@ -165,6 +165,23 @@ TEST_P(PackedWeight, Float32RowsTakeHalfWeightsWhichStayTheirSize) {
   EXPECT_LT(device().get_int("live_bytes") - before, 256 * 512 * 3);
 }
 
+// A GPU turns it into floats in two tiles.
+TEST_P(PackedWeight, ALargeWeightGivesEachOutputItsOwnRowAndBias) {
+  constexpr int64_t kInputs = 1 << 16;
+  Bytes blocks(130 * kInputs / 32 * 18);
+  Values expected;
+  for (size_t row = 0; row < 130; ++row) {
+    uint8_t* last = &blocks[(row + 1) * kInputs / 32 * 18 - 18];
+    last[1] = 0x3C;  // a scale of 1
+    last[17] = static_cast<uint8_t>(row % 13 << 4);
+    expected.push_back(127 * (static_cast<double>(row % 13) - 8) + static_cast<double>(row));
+  }
+  const Packed weight = Packed::from_host(blocks.data(), blocks.size(), {130, kInputs}, WeightFormat::q4_0, device());
+  const Tensor x = zeros({11, kInputs}, DType::float32, device());
+  x.select(1, -1).fill(127);
+  EXPECT_EQ(values_of(linear(x, weight, iota({130})).select(0, 10)), expected);
+}
+
 TEST_P(PackedWeight, IsDescribedMovedAndGatheredFrom) {
   std::vector<Packed> weights;
   for (const BlockFormat& f : block_formats()) {

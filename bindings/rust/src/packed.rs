@@ -140,7 +140,7 @@ impl Packed {
     /// (outputs, inputs); after [`Packed::new`], that of the transpose of `b`.
     pub fn shape(&self) -> &[i64] {
         // SAFETY: the shape has that length, and lives as long as the handle.
-        unsafe { array(sys::devmat_packed_shape(self.handle.raw), sys::devmat_packed_ndim(self.handle.raw)) }
+        unsafe { array(sys::devmat_packed_shape(self.handle.raw), sys::devmat_packed_ndim(self.handle.raw) as usize) }
     }
 
     /// How the values are stored.

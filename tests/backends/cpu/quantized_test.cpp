@@ -156,7 +156,7 @@ TEST_P(QuantizedKernels, EveryEdgeOfTilesChunksAndTasksIsRight) {
 // Sums that are kept in int16 must not saturate or wrap: all the largest weights, or the least, by all ±127.
 TEST_P(QuantizedKernels, ExtremeBlocksAreSummedExactly) {
   for (const WeightFormat format : kFormats) {
-    for (const uint8_t byte : {0x00, 0x7F, 0x80, 0xFF}) {
+    for (const uint8_t byte : std::initializer_list<uint8_t>{0x00, 0x7F, 0x80, 0xFF}) {
       for (const int64_t m : {3, 13}) {
         int64_t count = 0;
         // A q6_k scale of 0 would hide its weights.
@@ -203,9 +203,10 @@ void fill_halves(const Floats& values, std::vector<uint16_t>& bits) {
 // These sums are exact in float32.
 TEST_P(QuantizedKernels, HalfWeightsAreWidenedExactly) {
   for (int32_t round = 0; round < 40; ++round) {
-    const int64_t m = round % 10 < 8 ? draw(1, 8) : draw(24, 26);
-    const int64_t n = draw(1, 40);
-    const int64_t k = draw(1, 100);
+    const int64_t m = round % 10 < 8 ? draw(1, 8) : 16 + round % 10;
+    const bool in_parts = round == 39;  // too large to widen at once
+    const int64_t n = in_parts ? 200 : draw(1, 40);
+    const int64_t k = in_parts ? 5500 : draw(1, 100);
     const Floats x = draw_integers(m * k);
     Floats w = draw_integers(n * k);
     for (float& value : w) value *= round % 4 < 2 ? 1 : 0x1p-24F;  // subnormal as float16
