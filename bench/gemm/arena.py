@@ -12,7 +12,6 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
@@ -56,17 +55,14 @@ def read_shapes(path: Path) -> list[Shape]:
         ]
 
 
-def random_shapes(count: int, seed: int, least: int, most: int, *, transposes: bool = True) -> list[Shape]:
+def random_shapes(count: int, seed: int, least: int, most: int) -> list[Shape]:
     """Sizes log-uniform in a range, with every layout equally often."""
     source = random.Random(seed)
 
     def size() -> int:
         return round(math.exp(source.uniform(math.log(least), math.log(most))))
 
-    layouts = [(i % 2, i // 2 % 2, i // 4) for i in range(8)] if transposes else [(0, 0, 0), (0, 0, 1)]
-    return [
-        Shape("random", size(), size(), size(), a, b, by_columns) for a, b, by_columns in islice(cycle(layouts), count)
-    ]
+    return [Shape("random", size(), size(), size(), i % 2, i // 2 % 2, i // 4 % 2) for i in range(count)]
 
 
 @dataclass(frozen=True)

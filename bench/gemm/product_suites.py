@@ -57,7 +57,9 @@ def small_plans(c: Comparison) -> Iterator[Figure]:
     """libxsmm has one thread."""
     if c.arena.threads > 1:
         return
-    shapes = random_shapes(c.random_count, c.seed, 2, 64, transposes=False)
+    sizes = random_shapes(c.random_count, c.seed, 2, 64)
+    # Each product in both layouts: as a column-major one, its transpose has the same memory.
+    shapes = [shape for s in sizes for shape in (Shape("small", s.m, s.n, s.k), Shape("small", s.n, s.m, s.k, 0, 0, 1))]
     for dtype in ("float32", "float64"):
         rows = c.race(
             f"{dtype}, small plans", shapes, {"libxsmm": PEERS["libxsmm"]}, ours=PLAN, variants=GEMM, dtype=dtype

@@ -6,12 +6,15 @@
 namespace devmat::cpu {
 namespace {
 
-void prefetch_for_writing(const char* address) {
-#if defined(__x86_64__)
-  asm volatile("prefetchw %0" : : "m"(*address));  // the compiler's own would only read
-#else
-  __builtin_prefetch(address, 1);
-#endif
+// Another core's cache is likely to hold a part's first lines: the caller has read the last result, or the thread
+// before has prefetched past its own rows. A tile's stores would wait for them a few at a time; these wait together.
+// Prefetching for a write does not have that effect on Zen 2.
+void claim_first_lines(const Product& part) {
+  constexpr int64_t kMostBytes = 32 << 10;
+  const bool overwrites = part.beta == 0 && (part.complex == nullptr || part.complex->beta_imaginary == 0);
+  if (!overwrites || part.c.column != part.output_size || part.c.row != part.n * part.output_size) return;
+  const int64_t bytes = std::min(kMostBytes, part.m * part.c.row);
+  for (int64_t offset = 0; offset < bytes; offset += kCacheLine) part.c.data[offset] = 0;
 }
 
 // All that the tasks of a product share, in one piece: another thread then waits for the caller's cache only once.
@@ -49,16 +52,10 @@ struct alignas(2 * kCacheLine) Parts {
       part.beta = 0;
       part.activation = Activation::kNone;
       part.output_size = kernels->value_size;
-    } else if (i > 0 && split.threads > 1 && p.c.row >= part.n * p.output_size) {
-      reclaim_first_rows(part);
+    } else if (i > 0 && split.threads > 1) {
+      claim_first_lines(part);
     }
     run_task(part, j, p.n, blocking, *kernels, memory + lane * lane_bytes);
-  }
-
-  // The thread before has prefetched past its own rows. One by one, stores would each wait to get those lines back.
-  static void reclaim_first_rows(const Product& part) {
-    const int64_t bytes = std::min(kPageBytes, (part.m - 1) * part.c.row + part.n * part.output_size);
-    for (int64_t offset = 0; offset < bytes; offset += kCacheLine) prefetch_for_writing(part.c.data + offset);
   }
 
   Product p;
