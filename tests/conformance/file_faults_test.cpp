@@ -46,7 +46,7 @@ TEST(ForeignFile, IsNamedForWhatItIs) {
   EXPECT_REFUSED("1.0,2.0\n{3.0,4.0\n", "text", "loadtxt");
   EXPECT_REFUSED(std::string(600, '\0'), "unfinished download");
   EXPECT_REFUSED("\xC2" + npy_of("'<f4'", "(0,)"), "binary mode");
-  EXPECT_REFUSED("\1\2\x1b", "not .npy, .npz or .safetensors", "\\x1b");
+  EXPECT_REFUSED("\1\2\x1b", "not .npy, .npz, .safetensors or .gguf", "\\x1b");
 }
 
 TEST(ForeignFile, ANpyOfSomethingElseSaysWhatItHolds) {

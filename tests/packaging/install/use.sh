@@ -22,7 +22,7 @@ needs=$(grep NEEDED <<<"$dynamic" | grep -Ev '\[(lib(c|m|dl|pthread|stdc\+\+|gcc
 exports=$(nm -D --defined-only "$lib/libdevmat.so" | grep -Ev ' (devmat_|DEVMAT_[0-9])' || true)
 [ -z "$exports" ] || fail "the library exports more than devmat_*: $exports"
 size=$(stat -Lc %s "$lib/libdevmat.so")
-[ "$size" -lt 10000000 ] || fail "the stripped library has $size bytes"
+[ "$size" -lt "${MOST_BYTES:-10000000}" ] || fail "the stripped library has $size bytes"
 expect "$("${run[@]}" "$prefix/bin/devmat" devices)" cpu
 
 cp -r "$root/tests/packaging/install/consumer" source

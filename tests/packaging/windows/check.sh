@@ -33,7 +33,7 @@ done
 $tools-objdump -p "$bin/devmat.dll" | sed -nE '/Name Pointer\] Table/,/^$/ s/^\s+\[ *[0-9]+\] //p' | sort >exports
 sed -nE 's/^ *(devmat_\w+);$/\1/p' "$root/capi/devmat.map" | sort | diff - exports || fail "the DLL's exports differ"
 size=$(stat -c %s "$bin/devmat.dll")
-[ "$size" -lt 10000000 ] || fail "the stripped DLL has $size bytes"
+[ "$size" -lt "${MOST_BYTES:-10000000}" ] || fail "the stripped DLL has $size bytes"
 
 # GCC's bug 54412. No aligned move of a wide register may touch memory, and a streaming one may not touch the stack.
 aligned_moves() {
