@@ -12,6 +12,12 @@ int32_t usable_processors();
 // rounded up to whole processors; 0 if there is none. `root` is put before every path that is read.
 int32_t processor_quota(const std::string& root = "");
 
+// The processor that the calling thread is on; -1 if the system does not say.
+int32_t current_processor() noexcept;
+
+// Moves the calling thread to another processor that it may use, if there is one. Its affinity ends as it was.
+void leave_processor() noexcept;
+
 // Starts a detached thread that takes none of the host program's signals and may run wherever the process may, even if
 // the calling thread is pinned. Returns false if the system has no thread to give.
 bool start_background_thread(void* (*run)(void*), void* argument) noexcept;

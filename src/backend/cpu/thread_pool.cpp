@@ -25,6 +25,8 @@ using std::memory_order_release;
 constexpr std::chrono::microseconds kSpinAlone{20};
 constexpr std::chrono::microseconds kSpinInAll{300};
 
+constexpr std::chrono::milliseconds kBetweenMoves{2};  // for when there are more threads than processors
+
 // Two cache lines, since processors fetch them in pairs.
 constexpr size_t kApart = 128;
 
@@ -75,6 +77,7 @@ struct Lane {
   // line: the job cannot end before that task has.
   alignas(kApart) std::atomic<uint64_t> range{0};
   Job job;
+  std::atomic<int32_t> caller_processor{-1};
   alignas(kApart) Sleeper worker;
 
   static bool is_empty(uint64_t tasks) { return static_cast<uint32_t>(tasks) >= tasks >> 32; }
@@ -123,8 +126,10 @@ class Pool {
 
   void run_round(int64_t tasks, const Job& job) {
     unfinished_.store(tasks, memory_order_relaxed);
+    const int32_t processor = os::current_processor();
     for (int64_t i = job.lanes - 1; i >= 0; --i) {
       lanes_[i].job = job;
+      lanes_[i].caller_processor.store(processor, memory_order_relaxed);
       const auto range = static_cast<uint64_t>((tasks * (i + 1) / job.lanes) << 32 | tasks * i / job.lanes);
       lanes_[i].range.store(range, memory_order_release);
     }
@@ -143,8 +148,16 @@ class Pool {
 
   void serve(int32_t lane) {
     Lane& own = lanes_[lane];
+    std::chrono::steady_clock::time_point next_move;
     while (true) {
       own.worker.wait([&] { return !Lane::is_empty(own.range.load()); });
+      // Linux may wake a thread beside its waker though another processor is idle, above all in a virtual machine, and
+      // leave the two to share it for a long time.
+      const int32_t processor = own.caller_processor.load(memory_order_relaxed);
+      if (processor >= 0 && processor == os::current_processor() && std::chrono::steady_clock::now() >= next_move) {
+        os::leave_processor();
+        next_move = std::chrono::steady_clock::now() + kBetweenMoves;
+      }
       const int64_t task = own.take(true);
       if (task < 0) continue;
       const Job job = own.job;

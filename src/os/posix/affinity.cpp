@@ -132,6 +132,23 @@ int32_t processor_quota(const std::string& root) {
 
 int32_t usable_processors() { return tighter(std::max(allowed_processors(), 1), processor_quota()); }
 
+#ifdef __linux__
+int32_t current_processor() noexcept { return sched_getcpu(); }
+
+void leave_processor() noexcept {
+  const Affinity before(0);
+  const int32_t here = current_processor();
+  if (!before.known || here < 0 || before.count() < 2) return;
+  Affinity others = before;
+  CPU_CLR_S(here, sizeof(others.sets), others.sets);
+  if (sched_setaffinity(0, sizeof(others.sets), others.sets) == 0)
+    sched_setaffinity(0, sizeof(before.sets), before.sets);
+}
+#else
+int32_t current_processor() noexcept { return -1; }
+void leave_processor() noexcept {}
+#endif
+
 bool start_background_thread(void* (*run)(void*), void* argument) noexcept {
   // A thread inherits its creator's signal mask. Faults stay unblocked, so that crash handlers still see them.
   sigset_t blocked;

@@ -15,6 +15,7 @@
 #include "backend/cpu/thread_pool.hpp"
 #include "backends/cpu/gemm_check.hpp"
 #include "core/error.hpp"
+#include "os/affinity.hpp"
 #include "support/sanitizers.hpp"
 
 namespace devmat::cpu::test {
@@ -73,6 +74,22 @@ TEST(ThreadPool, OthersTakeTheTasksOfAStalledThread) {
     const int32_t earlier = done++;
     EXPECT_TRUE(task != 0 || earlier == 19);
   });
+}
+
+TEST(ThreadPool, AThreadLeavesItsProcessorAndKeepsItsAffinity) {
+  cpu_set_t before;
+  cpu_set_t after;
+  ASSERT_EQ(sched_getaffinity(0, sizeof(before), &before), 0);
+  if (CPU_COUNT(&before) < 2) GTEST_SKIP() << "needs two processors";
+  int32_t moves = 0;
+  for (int32_t i = 0; i < 20; ++i) {
+    const int32_t processor = os::current_processor();
+    os::leave_processor();
+    moves += os::current_processor() != processor ? 1 : 0;
+  }
+  EXPECT_GE(moves, 10);  // the system may move it back at any time
+  ASSERT_EQ(sched_getaffinity(0, sizeof(after), &after), 0);
+  EXPECT_TRUE(CPU_EQUAL(&before, &after));
 }
 
 TEST(ThreadPool, NestedLoopsRunOnTheirCaller) {

@@ -155,16 +155,19 @@ DEVMAT_INLINE void for_parts(const F& f) {
 }
 
 // All rows are one tile here. The panels are cut into kStreams runs, which advance together.
-template <class V, WeightFormat kFormat>
-void multiply_direct(const PanelProduct& p) {
+template <class V, WeightFormat kFormat, bool kOneRow = false>
+[[gnu::noinline]] void multiply_direct(const PanelProduct& p) {
+  if constexpr (!kOneRow && V::kUnrollsParts) {
+    if (p.rows == 1) return multiply_direct<V, kFormat, true>(p);  // a tenth faster without the loop over rows
+  }
   constexpr Scheme kScheme = scheme_of<V>(kFormat, false);
   using Stored = StoredGroup<V, kFormat>;
   constexpr int64_t kPartBytes = Stored::kBlockBytes / Stored::kParts;
-  constexpr int64_t kLead = Stored::kParts > 1 ? 2 * kStreamLead : kStreamLead;  // a K block's first part reads far in
+  constexpr int64_t kLead = Stored::kParts > 1 ? 3 * kStreamLead : kStreamLead;  // a K block's first part reads far in
   const int64_t length = (p.panels + kStreams - 1) / kStreams;
   const int64_t stream_bytes = length * p.panel_bytes;
   const int64_t stride = p.sums_stride;
-  const int64_t count = p.rows;
+  const int64_t count = kOneRow ? 1 : p.rows;
   const auto* const rounded = reinterpret_cast<const Rounded<kScheme>*>(p.rounded);
   const auto* const end = rounded + p.groups * count;
   const float* const end_of_sums = p.sums + p.panels * kPanelRows;
