@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# bench-models.sh PYTHON BUILD [OPTION...]: times the example models beside llama.cpp, PyTorch and ONNX Runtime; --help
-# lists the options. The peers are installed under .deps/, and so are the model files (about 3 GB).
+# bench-models.sh PYTHON BUILD models|quantized [OPTION...]: times the example models, or quantised products, beside
+# llama.cpp and others; --help lists the options. The peers are installed under .deps/, as are model files (about 3 GB).
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 python=$1
@@ -14,4 +14,4 @@ if [[ ! -e $peers/complete ]]; then
     "${packages[@]}" >&2
   touch "$peers/complete"
 fi
-PYTHONPATH=$2/python:$root/examples:$peers exec "$python" "$root/bench/models/compare.py" "${@:3}"
+PYTHONPATH=$2/python:$root/examples:$peers exec "$python" "$root/bench/$3/compare.py" "${@:4}"

@@ -85,8 +85,8 @@ def compare(layer: str, name: str, rows: int, threads: int, options: argparse.Na
     operations = 2 * rows * copies * sum(outputs * inputs for outputs, inputs in shapes)
     amount, unit = (size * copies, "GB/s") if rows == 1 else (operations, "Gop/s")
     speeds = " | ".join(f"{amount / each / 1e9:.1f} {unit}" for each in seconds[:2])
-    to_float32 = f" ({seconds[2] / seconds[0]:.2f}× our float32)" if seconds[2:] else ""
-    return f"| {layer} | {name} | {rows} | {threads} | {speeds} | {seconds[1] / seconds[0]:.2f}×{to_float32} |"
+    to_float32 = f" ({seconds[2] / seconds[0]:.2f}x our float32)" if seconds[2:] else ""
+    return f"| {layer} | {name} | {rows} | {threads} | {speeds} | {seconds[1] / seconds[0]:.2f}x{to_float32} |"
 
 
 def main() -> None:

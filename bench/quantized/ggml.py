@@ -2,6 +2,8 @@
 
 import ctypes
 import importlib.util
+import itertools
+import mmap
 from collections.abc import Sequence
 from ctypes import c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
@@ -27,6 +29,7 @@ def _open() -> list[ctypes.CDLL]:
 
 
 _LIBRARIES = _open()
+_SILENCE = ctypes.CFUNCTYPE(None, c_int, c_char_p, c_void_p)(lambda *_: None)
 
 
 class Pointer(c_void_p):
@@ -47,6 +50,12 @@ def _type(name: str) -> int:
     return int(gguf.GGMLQuantizationType[{"float16": "F16", "bfloat16": "BF16"}.get(name, name.upper())])
 
 
+def _ask_for_huge_pages(address: int, size: int) -> None:
+    """ggml does not, and devmat does. Both should read the same kind of memory."""
+    if hasattr(mmap, "MADV_HUGEPAGE"):
+        ctypes.CDLL(None).madvise(c_void_p(address - address % mmap.PAGESIZE), c_size_t(size), mmap.MADV_HUGEPAGE)
+
+
 def quantize(values: Array, name: str) -> Array:
     """A float32 matrix as rows of bytes."""
     rows, columns = values.shape
@@ -55,25 +64,20 @@ def quantize(values: Array, name: str) -> Array:
     return blocks
 
 
-def _repacking_buffer_type() -> Pointer:
+def _buffer_types() -> list[Pointer]:
+    """Those with layouts of their own, and then the plain one."""
     registry = call("backend_cpu_reg")
     address = call("backend_reg_get_proc_address", registry, c_char_p(b"ggml_backend_dev_get_extra_bufts"))
     extras = ctypes.CFUNCTYPE(ctypes.POINTER(Pointer), c_void_p)(address.value)
     types = extras(call("backend_reg_dev_get", registry, c_size_t(0)))
-    index = 0
-    while call("backend_buft_name", types[index], result=c_char_p) != b"CPU_REPACK":
-        index += 1
-    found: Pointer = types[index]
-    return found
+    return [*itertools.takewhile(bool, (types[index] for index in itertools.count())), call("backend_cpu_buffer_type")]
 
 
 class Products:
     """One graph of x @ w.T for each pair. As in llama.cpp, a weight is repacked if ggml has a faster layout for it."""
 
     def __init__(self, pairs: Sequence[tuple[Array, Array]], name: str, threads: int) -> None:
-        _quiet = ctypes.CFUNCTYPE(None, c_int, c_char_p, c_void_p)(lambda *_: None)
-        self._kept = [_quiet]
-        call("log_set", _quiet, None)
+        call("log_set", _SILENCE, None)
         self._backend = call("backend_cpu_init")
         call("backend_cpu_set_n_threads", self._backend, threads)
         self._contexts: list[Pointer] = []
@@ -98,13 +102,14 @@ class Products:
 
     def _weight(self, blocks: Array, name: str, inputs: int) -> Pointer:
         device = call("backend_get_device", self._backend)
-        for buffer_type in (_repacking_buffer_type(), call("backend_cpu_buffer_type")):
+        for buffer_type in _buffer_types():
             context = self._context(1 << 12)
             weight: Pointer = call("new_tensor_2d", context, _type(name), c_int64(inputs), c_int64(len(blocks)))
             self._buffers.append(call("backend_alloc_ctx_tensors_from_buft", context, buffer_type))
             trial = call("mul_mat", context, weight, call("new_tensor_2d", context, 0, c_int64(inputs), c_int64(512)))
             if call("backend_dev_supports_op", device, trial, result=c_bool):
                 break
+        _ask_for_huge_pages(call("get_data", weight).value, blocks.nbytes)
         call("backend_tensor_set", weight, _address(blocks), c_size_t(0), c_size_t(blocks.nbytes))
         return weight
 
