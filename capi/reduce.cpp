@@ -1,6 +1,7 @@
 #include "ops/reduce.hpp"
 
 #include "operations.hpp"
+#include "ops/sort.hpp"
 
 using namespace devmat;
 using namespace devmat::capi;

@@ -5,9 +5,11 @@ All three read the same memory, and every call makes a new result and frees it.
 
 import argparse
 import math
+import operator
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ import devmat as dm
 
 Array = np.ndarray[Any, Any]
 Call = Callable[[], object]
-Case = tuple[str, Call, Call | None, Call]  # a name, then devmat's call, NumPy's and PyTorch's
+Case = tuple[str, Call, Call, Call]  # a name, then devmat's call, NumPy's and PyTorch's
 
 ROUND_SECONDS = 0.02
 NAP_SECONDS = 0.005
@@ -30,42 +32,67 @@ def numpy_softmax(x: Array) -> Array:
     return shares
 
 
-def cases(x: Array, y: Array, everything: bool) -> Iterator[Case]:
+def cases(x: Array, y: Array) -> Iterator[Case]:
     """`x` and `y` are vectors of positive numbers, whose size is a multiple of 1000."""
-    a, b = dm.from_dlpack(x), dm.from_dlpack(y)
-    p, q = torch.from_numpy(x), torch.from_numpy(y)
+    size, side = x.size, math.isqrt(x.size)
+    random = np.random.default_rng(1)
 
-    def function(name: str) -> Case:
-        ours, numpys, torchs = (getattr(library, name) for library in (dm, np, torch))
-        return name, lambda: ours(a), lambda: numpys(x), lambda: torchs(p)
+    def case(name: str, call: Callable[..., object], *arrays: Array, **others: Callable[..., object]) -> Case:
+        """`call` is given a library and the arrays. `numpy` and `torch` replace it for those."""
+        forms = ((dm, dm.from_dlpack), (np, np.asarray), (torch, torch.from_numpy))
+        ours, numpys, torchs = (
+            partial(others.get(library.__name__, call), library, *map(wrap, arrays)) for library, wrap in forms
+        )
+        return name, ours, numpys, torchs
 
-    def method(name: str) -> Case:
-        return name, getattr(a, name), getattr(x, name), getattr(p, name)
-
-    def softmax(length: int) -> Case:
-        ours, numpys, torchs = a.reshape((-1, length)), x.reshape((-1, length)), p.reshape((-1, length))
-        name = "softmax" if length == x.size else f"softmax, rows of {length}"
-        return name, lambda: dm.softmax(ours), lambda: numpy_softmax(numpys), lambda: torchs.softmax(1)
+    def function(name: str, *arrays: Array, label: str = "", **others: Callable[..., object]) -> Case:
+        return case(label or name, lambda library, *all_: getattr(library, name)(*all_), *arrays, **others)
 
     def along(name: str, length: int, axis: int) -> Case:
-        ours, numpys, torchs = (getattr(vector.reshape((-1, length)), name) for vector in (a, x, p))
-        return f"{name}, axis {axis} of (n, {length})", lambda: ours(axis), lambda: numpys(axis), lambda: torchs(axis)
+        label = f"{name}, {'rows of' if axis else 'down'} {length}{'' if axis else ' columns'}"
+        return case(label, lambda library, a: getattr(library, name)(a, axis), x.reshape(-1, length))
 
-    yield "add", lambda: a + b, lambda: x + y, lambda: p + q
-    yield function("exp")
-    yield method("sum")
-    yield "norm", lambda: dm.norm(a), lambda: np.linalg.norm(x), lambda: torch.linalg.vector_norm(p)
-    yield from map(softmax, (x.size, 1000))
-    if not everything:
-        return
-    yield softmax(10)
-    yield "add a scalar", lambda: a + 2, lambda: x + 2, lambda: p + 2
-    yield from map(function, ("log", "tanh"))
-    yield "gelu", lambda: dm.gelu(a), None, lambda: torch.nn.functional.gelu(p)
-    yield from map(method, ("max", "argmax"))
-    yield from (along("sum", length, axis) for length in (10, 1000) for axis in (0, 1))
-    yield along("argmax", 10, 1)
-    yield "top 10", lambda: dm.top_k(a, 10), lambda: np.argpartition(x, -10), lambda: p.topk(10)
+    signed = (x - 2) * 5
+    square = x[: side * side].reshape(side, side)
+    yield function("add", x, y)
+    yield from (function(name, x) for name in ("exp", "log", "tanh"))
+    yield from (
+        function(name, signed) for name in ("sin", "cos", "floor", "ceil", "round", "sign", "isnan", "isfinite")
+    )
+    yield case("clip", lambda library, a: library.clip(a, 1, 3), x)
+    yield from (function(name, signed, y) for name in ("floor_divide", "remainder"))
+    yield from (function(name, x) for name in ("sum", "max", "argmax", "var", "std"))
+    yield function("prod", 1 + (x - x.mean()) / 1000)
+    yield function("norm", x, numpy=lambda _, a: np.linalg.norm(a))
+    yield case("cumsum", lambda library, a: library.cumsum(a, 0), x)
+    yield from (along("sum", 10, 1), along("sum", 1000, 1), along("sum", 100, 0), along("argmax", 10, 1))
+    yield from (along("var", 100, 0), along("cumsum", 100, 0))
+    for label, rows in (("softmax", x), ("softmax, rows of 1000", x.reshape(-1, 1000))):
+        yield case(label, lambda library, a: library.softmax(a, -1), rows, numpy=lambda _, a: numpy_softmax(a))
+    yield from (function(name, signed) for name in ("sort", "argsort"))
+    yield case(
+        "top 10", lambda _, a: a.top_k(10), x, numpy=lambda _, a: a.argpartition(-10), torch=lambda _, a: a.topk(10)
+    )
+
+    indices = random.integers(0, size, size)
+    yield case("`x[mask]`", lambda _, a, mask: a[mask], x, y > 2)
+    yield case("`x[indices]`", lambda _, a, index: a[index], x, indices)
+    yield case("`x[indices] = y`", lambda _, *all_: operator.setitem(*all_), x.copy(), indices, y)
+    yield case("`x[indices] = 1`", lambda _, a, index: operator.setitem(a, index, 1), x.copy(), indices)
+    adders = {"numpy": lambda _, *all_: np.add.at(*all_), "torch": lambda _, a, *rest: a.index_add_(0, *rest)}
+    yield function("add_rows", x.copy(), indices, y, **adders)
+    rows = y.reshape(-1, 100)
+    yield function(
+        "add_rows", rows[:16].copy(), indices[: len(rows)] % 16, rows, label="add_rows, rows of 100", **adders
+    )
+
+    dtype = str(x.dtype)
+    yield case("linspace", lambda library: library.linspace(0, 1, size, dtype=getattr(library, dtype)))
+    yield function("dot", x, y)
+    yield function("outer", x[:side], y[:side])
+    yield function("diag", x[:side])
+    yield from (function(name, square) for name in ("trace", "tril", "triu"))
+    yield function("allclose", x, x * (1 + 1e-6))
 
 
 def wait_until_idle() -> None:
@@ -79,7 +106,10 @@ def wait_until_idle() -> None:
 
 def seconds_per_call(call: Call) -> float:
     wait_until_idle()
+    start = time.perf_counter()
     call()
+    if (first := time.perf_counter() - start) > 5 * ROUND_SECONDS:
+        return first  # too long for a warm-up to matter
     calls, batch = 0, 1
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
@@ -92,7 +122,6 @@ def seconds_per_call(call: Call) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--all", action="store_true", help="more operations and layouts")
     parser.add_argument("--dtype", choices=("float32", "float64"), default="float32")
     parser.add_argument("--only", nargs="+", default=[""], help="the cases whose names contain one of these")
     parser.add_argument("--thousands", type=int, nargs="+", default=[10, 10_000], help="the sizes")
@@ -104,13 +133,13 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|")
     for size in (1000 * thousands for thousands in options.thousands):
         x, y = np.random.default_rng(0).uniform(0.1, 4, (2, size)).astype(options.dtype)
-        for name, *calls in cases(x, y, options.all):
+        for name, *calls in cases(x, y):
             if not any(part in name for part in options.only):
                 continue
             # The three take turns, so that a slow spell of the machine falls on all of them.
-            rounds = [[seconds_per_call(call) if call else math.inf for call in calls] for _ in range(options.rounds)]
+            rounds = [[seconds_per_call(call) for call in calls] for _ in range(options.rounds)]
             ours, *theirs = (1e6 * statistics.median(column) for column in zip(*rounds, strict=True))
-            times = " | ".join(f"{value:,.1f}" if value < math.inf else "-" for value in (ours, *theirs))
+            times = " | ".join(f"{value:,.1f}" for value in (ours, *theirs))
             print(f"| {name} | {size:,} | {times} | {min(theirs) / ours:.2f} |", flush=True)
 
 

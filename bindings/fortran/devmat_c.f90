@@ -56,6 +56,14 @@ module devmat_c
   integer(c_int32_t), parameter :: DEVMAT_UNARY_GELU = 9
   integer(c_int32_t), parameter :: DEVMAT_UNARY_GELU_TANH = 10
   integer(c_int32_t), parameter :: DEVMAT_UNARY_SILU = 11
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_SIN = 12
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_COS = 13
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_FLOOR = 14
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_CEIL = 15
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_ROUND = 16
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_SIGN = 17
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_ISNAN = 18
+  integer(c_int32_t), parameter :: DEVMAT_UNARY_ISFINITE = 19
   integer(c_int32_t), parameter :: DEVMAT_BINARY_ADD = 1
   integer(c_int32_t), parameter :: DEVMAT_BINARY_SUBTRACT = 2
   integer(c_int32_t), parameter :: DEVMAT_BINARY_MULTIPLY = 3
@@ -69,6 +77,8 @@ module devmat_c
   integer(c_int32_t), parameter :: DEVMAT_BINARY_LESS_EQUAL = 11
   integer(c_int32_t), parameter :: DEVMAT_BINARY_GREATER = 12
   integer(c_int32_t), parameter :: DEVMAT_BINARY_GREATER_EQUAL = 13
+  integer(c_int32_t), parameter :: DEVMAT_BINARY_FLOOR_DIVIDE = 14
+  integer(c_int32_t), parameter :: DEVMAT_BINARY_REMAINDER = 15
   integer(c_int32_t), parameter :: DEVMAT_ACTIVATION_NONE = 0
   integer(c_int32_t), parameter :: DEVMAT_ACTIVATION_RELU = 1
   integer(c_int32_t), parameter :: DEVMAT_ACTIVATION_GELU = 2
@@ -120,8 +130,15 @@ module devmat_c
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_ARGMIN = 5
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_ARGMAX = 6
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_NORM = 7
+  integer(c_int32_t), parameter :: DEVMAT_REDUCE_PROD = 8
+  integer(c_int32_t), parameter :: DEVMAT_REDUCE_VARIANCE = 9
+  integer(c_int32_t), parameter :: DEVMAT_REDUCE_STD_DEV = 10
+  integer(c_int32_t), parameter :: DEVMAT_REDUCE_SAMPLE_VARIANCE = 11
+  integer(c_int32_t), parameter :: DEVMAT_REDUCE_SAMPLE_STD_DEV = 12
   integer(c_int32_t), parameter :: DEVMAT_REDUCE_KEEP_DIMS = 1
   integer(c_int32_t), parameter :: DEVMAT_TOP_K_SMALLEST = 1
+  integer(c_int32_t), parameter :: DEVMAT_SORT_DESCENDING = 1
+  integer(c_int32_t), parameter :: DEVMAT_ARGSORT_DESCENDING = 1
   integer(c_int32_t), parameter :: DEVMAT_STREAM_TF32 = 1
   integer(c_int32_t), parameter :: DEVMAT_LOSS_CROSS_ENTROPY = 1
   integer(c_int32_t), parameter :: DEVMAT_LOSS_MSE = 2
@@ -695,6 +712,24 @@ module devmat_c
       type(c_ptr), value :: stream
       integer(c_int32_t) :: devmat_scalar_binary_into
     end function
+    function devmat_clip(x, low, high, stream, out) bind(c)
+      import
+      type(c_ptr), value :: x
+      real(c_double), value :: low
+      real(c_double), value :: high
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_clip
+    end function
+    function devmat_clip_into(x, low, high, result, stream) bind(c)
+      import
+      type(c_ptr), value :: x
+      real(c_double), value :: low
+      real(c_double), value :: high
+      type(c_ptr), value :: result
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: devmat_clip_into
+    end function
     function devmat_where(condition, a, b, stream, out) bind(c)
       import
       type(c_ptr), value :: condition
@@ -1116,6 +1151,29 @@ module devmat_c
       type(c_ptr), value :: stream
       integer(c_int32_t) :: devmat_write_rows
     end function
+    function devmat_add_rows(t, indices, values, stream) bind(c)
+      import
+      type(c_ptr), value :: t
+      type(c_ptr), value :: indices
+      type(c_ptr), value :: values
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: devmat_add_rows
+    end function
+    function devmat_select_by_mask(t, mask, stream, out) bind(c)
+      import
+      type(c_ptr), value :: t
+      type(c_ptr), value :: mask
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_select_by_mask
+    end function
+    function devmat_flatnonzero(x, stream, out) bind(c)
+      import
+      type(c_ptr), value :: x
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_flatnonzero
+    end function
     function devmat_graph_begin(stream) bind(c)
       import
       type(c_ptr), value :: stream
@@ -1419,6 +1477,22 @@ module devmat_c
       type(c_ptr), value :: stream
       integer(c_int32_t) :: devmat_reduce_into
     end function
+    function devmat_cumulative_sum(x, axis, stream, out) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_cumulative_sum
+    end function
+    function devmat_cumulative_sum_into(x, axis, result, stream) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      type(c_ptr), value :: result
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: devmat_cumulative_sum_into
+    end function
     function devmat_softmax(x, axis, stream, out) bind(c)
       import
       type(c_ptr), value :: x
@@ -1472,6 +1546,42 @@ module devmat_c
       type(c_ptr), value :: indices
       type(c_ptr), value :: stream
       integer(c_int32_t) :: devmat_top_k_into
+    end function
+    function devmat_sort(x, axis, flags, stream, out) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      integer(c_int32_t), value :: flags
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_sort
+    end function
+    function devmat_sort_into(x, axis, flags, result, stream) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      integer(c_int32_t), value :: flags
+      type(c_ptr), value :: result
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: devmat_sort_into
+    end function
+    function devmat_argsort(x, axis, flags, stream, out) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      integer(c_int32_t), value :: flags
+      type(c_ptr), value :: stream
+      type(c_ptr), optional :: out
+      integer(c_int32_t) :: devmat_argsort
+    end function
+    function devmat_argsort_into(x, axis, flags, result, stream) bind(c)
+      import
+      type(c_ptr), value :: x
+      integer(c_int32_t), value :: axis
+      integer(c_int32_t), value :: flags
+      type(c_ptr), value :: result
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: devmat_argsort_into
     end function
     function devmat_tensor_arange(start, stop, step, dtype, device, stream, out) bind(c)
       import

@@ -18,6 +18,14 @@ const (
 	GELU     UnaryOp = C.DEVMAT_UNARY_GELU
 	GELUTanh UnaryOp = C.DEVMAT_UNARY_GELU_TANH
 	SiLU     UnaryOp = C.DEVMAT_UNARY_SILU
+	Sin      UnaryOp = C.DEVMAT_UNARY_SIN
+	Cos      UnaryOp = C.DEVMAT_UNARY_COS
+	Floor    UnaryOp = C.DEVMAT_UNARY_FLOOR
+	Ceil     UnaryOp = C.DEVMAT_UNARY_CEIL
+	Round    UnaryOp = C.DEVMAT_UNARY_ROUND
+	Sign     UnaryOp = C.DEVMAT_UNARY_SIGN
+	IsNaN    UnaryOp = C.DEVMAT_UNARY_ISNAN
+	IsFinite UnaryOp = C.DEVMAT_UNARY_ISFINITE
 )
 
 // The binary operations.
@@ -35,17 +43,24 @@ const (
 	LessEqual    BinaryOp = C.DEVMAT_BINARY_LESS_EQUAL
 	Greater      BinaryOp = C.DEVMAT_BINARY_GREATER
 	GreaterEqual BinaryOp = C.DEVMAT_BINARY_GREATER_EQUAL
+	FloorDivide  BinaryOp = C.DEVMAT_BINARY_FLOOR_DIVIDE
+	Remainder    BinaryOp = C.DEVMAT_BINARY_REMAINDER
 )
 
 // The reductions.
 const (
-	Sum    ReduceOp = C.DEVMAT_REDUCE_SUM
-	Mean   ReduceOp = C.DEVMAT_REDUCE_MEAN
-	Min    ReduceOp = C.DEVMAT_REDUCE_MIN
-	Max    ReduceOp = C.DEVMAT_REDUCE_MAX
-	ArgMin ReduceOp = C.DEVMAT_REDUCE_ARGMIN
-	ArgMax ReduceOp = C.DEVMAT_REDUCE_ARGMAX
-	Norm   ReduceOp = C.DEVMAT_REDUCE_NORM
+	Sum            ReduceOp = C.DEVMAT_REDUCE_SUM
+	Mean           ReduceOp = C.DEVMAT_REDUCE_MEAN
+	Min            ReduceOp = C.DEVMAT_REDUCE_MIN
+	Max            ReduceOp = C.DEVMAT_REDUCE_MAX
+	ArgMin         ReduceOp = C.DEVMAT_REDUCE_ARGMIN
+	ArgMax         ReduceOp = C.DEVMAT_REDUCE_ARGMAX
+	Norm           ReduceOp = C.DEVMAT_REDUCE_NORM
+	Prod           ReduceOp = C.DEVMAT_REDUCE_PROD
+	Variance       ReduceOp = C.DEVMAT_REDUCE_VARIANCE
+	StdDev         ReduceOp = C.DEVMAT_REDUCE_STD_DEV
+	SampleVariance ReduceOp = C.DEVMAT_REDUCE_SAMPLE_VARIANCE
+	SampleStdDev   ReduceOp = C.DEVMAT_REDUCE_SAMPLE_STD_DEV
 )
 
 // The activations.
@@ -56,6 +71,20 @@ const (
 	ActivationGELUTanh Activation = C.DEVMAT_ACTIVATION_GELU_TANH
 	ActivationSiLU     Activation = C.DEVMAT_ACTIVATION_SILU
 )
+
+// Clip: Each element, limited to the range from `low` to `high`.
+func Clip(x *Tensor, low float64, high float64, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_clip(s.tensor(x), C.double(low), C.double(high), s.stream(stream), out)
+	})
+}
+
+// ClipInto is Clip with an existing result.
+func ClipInto(x *Tensor, low float64, high float64, result *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_clip_into(s.tensor(x), C.double(low), C.double(high), s.tensor(result), s.stream(stream))
+	})
+}
 
 // Where: `a` where the bool `condition` is true, and `b` elsewhere.
 func Where(condition *Tensor, a *Tensor, b *Tensor, stream *Stream) (*Tensor, error) {
@@ -92,6 +121,41 @@ func WriteRows(t *Tensor, indices *Tensor, values *Tensor, stream *Stream) error
 	})
 }
 
+// AddRows: Adds `values` to the rows of `t` that `indices` names, as NumPy's add.at(t, indices, values).
+func AddRows(t *Tensor, indices *Tensor, values *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_add_rows(s.tensor(t), s.tensor(indices), s.tensor(values), s.stream(stream))
+	})
+}
+
+// SelectByMask: The rows where a bool mask is true, as NumPy's t[mask].
+func SelectByMask(t *Tensor, mask *Tensor, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_select_by_mask(s.tensor(t), s.tensor(mask), s.stream(stream), out)
+	})
+}
+
+// FlatNonzero: The int64 indices, in row-major order, of the elements that are not 0.
+func FlatNonzero(x *Tensor, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_flatnonzero(s.tensor(x), s.stream(stream), out)
+	})
+}
+
+// CumulativeSum: The running sum along an axis, in the dtype that a sum would have.
+func CumulativeSum(x *Tensor, axis int, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_cumulative_sum(s.tensor(x), narrow(axis), s.stream(stream), out)
+	})
+}
+
+// CumulativeSumInto is CumulativeSum with an existing result.
+func CumulativeSumInto(x *Tensor, axis int, result *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_cumulative_sum_into(s.tensor(x), narrow(axis), s.tensor(result), s.stream(stream))
+	})
+}
+
 // Softmax: exp(x) / sum(exp(x)) along one axis, for float types.
 func Softmax(x *Tensor, axis int, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
@@ -124,5 +188,33 @@ func LogSoftmaxInto(x *Tensor, axis int, result *Tensor, stream *Stream) error {
 func TopKInto(x *Tensor, k int64, axis int, smallest bool, values *Tensor, indices *Tensor, stream *Stream) error {
 	return call(func(s *scope) C.devmat_status {
 		return C.devmat_top_k_into(s.tensor(x), C.int64_t(k), narrow(axis), flagIf(smallest, C.DEVMAT_TOP_K_SMALLEST), s.tensor(values), s.tensor(indices), s.stream(stream))
+	})
+}
+
+// Sort: A copy that is sorted along an axis, with NaN as larger than any number.
+func Sort(x *Tensor, axis int, descending bool, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_sort(s.tensor(x), narrow(axis), flagIf(descending, C.DEVMAT_SORT_DESCENDING), s.stream(stream), out)
+	})
+}
+
+// SortInto is Sort with an existing result.
+func SortInto(x *Tensor, axis int, descending bool, result *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_sort_into(s.tensor(x), narrow(axis), flagIf(descending, C.DEVMAT_SORT_DESCENDING), s.tensor(result), s.stream(stream))
+	})
+}
+
+// ArgSort: The int64 indices that sort along an axis; equal elements keep their order.
+func ArgSort(x *Tensor, axis int, descending bool, stream *Stream) (*Tensor, error) {
+	return callForTensor(func(s *scope, out result) C.devmat_status {
+		return C.devmat_argsort(s.tensor(x), narrow(axis), flagIf(descending, C.DEVMAT_ARGSORT_DESCENDING), s.stream(stream), out)
+	})
+}
+
+// ArgSortInto is ArgSort with an existing result.
+func ArgSortInto(x *Tensor, axis int, descending bool, result *Tensor, stream *Stream) error {
+	return call(func(s *scope) C.devmat_status {
+		return C.devmat_argsort_into(s.tensor(x), narrow(axis), flagIf(descending, C.DEVMAT_ARGSORT_DESCENDING), s.tensor(result), s.stream(stream))
 	})
 }

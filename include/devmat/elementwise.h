@@ -4,7 +4,7 @@
  * - Operands may have any strides, and must be on one device.
  * - A call gives a new row-major tensor. Its _into form writes to `result`, which must have the same device, shape and
  *   dtype as that tensor would. `result` may have any strides, and may overlap the operands.
- * - No call waits for a GPU, so all can be recorded in a graph.
+ * - A call does not wait for a GPU, and can be recorded in a graph, unless its values decide its result's size.
  * - Half types are computed in float32, and rounded once.
  */
 #ifndef DEVMAT_ELEMENTWISE_H
@@ -20,7 +20,7 @@ DEVMAT_API devmat_status devmat_tensor_cast(const devmat_tensor* t, devmat_dtype
                                             devmat_tensor** out);
 DEVMAT_API devmat_status devmat_tensor_cast_into(const devmat_tensor* t, devmat_tensor* result, devmat_stream* stream);
 
-/* The first three take integers too. The others take only float types. */
+/* Negate, abs, ReLU and those from floor to isfinite take integers too. The others take only float types. */
 typedef int32_t devmat_unary_op;
 #define DEVMAT_UNARY_NEGATE 1     /* -x */
 #define DEVMAT_UNARY_ABS 2        /* the absolute value */
@@ -33,6 +33,14 @@ typedef int32_t devmat_unary_op;
 #define DEVMAT_UNARY_GELU 9       /* the exact form, with erf */
 #define DEVMAT_UNARY_GELU_TANH 10 /* its approximation with tanh */
 #define DEVMAT_UNARY_SILU 11      /* x * sigmoid(x) */
+#define DEVMAT_UNARY_SIN 12       /* the sine */
+#define DEVMAT_UNARY_COS 13       /* the cosine */
+#define DEVMAT_UNARY_FLOOR 14     /* the nearest whole number that is not above it */
+#define DEVMAT_UNARY_CEIL 15      /* the nearest whole number that is not below it */
+#define DEVMAT_UNARY_ROUND 16     /* the nearest whole number; a tie goes to the even one */
+#define DEVMAT_UNARY_SIGN 17      /* -1, 0 or 1; NaN stays NaN */
+#define DEVMAT_UNARY_ISNAN 18     /* whether it is NaN, as bool */
+#define DEVMAT_UNARY_ISFINITE 19  /* whether it is neither NaN nor infinite, as bool */
 
 DEVMAT_API devmat_status devmat_unary(devmat_unary_op op, const devmat_tensor* x, devmat_stream* stream,
                                       devmat_tensor** out);
@@ -54,6 +62,8 @@ typedef int32_t devmat_binary_op;
 #define DEVMAT_BINARY_LESS_EQUAL 11    /* a <= b */
 #define DEVMAT_BINARY_GREATER 12       /* a > b */
 #define DEVMAT_BINARY_GREATER_EQUAL 13 /* a >= b */
+#define DEVMAT_BINARY_FLOOR_DIVIDE 14  /* a // b, which rounds down; not of bool; an integer divisor of 0 gives 0 */
+#define DEVMAT_BINARY_REMAINDER 15     /* a % b, with the sign of b; not of bool; an integer divisor of 0 gives 0 */
 
 /* `a` and `b` have one dtype, and broadcast by NumPy's rules. */
 DEVMAT_API devmat_status devmat_binary(devmat_binary_op op, const devmat_tensor* a, const devmat_tensor* b,
@@ -72,6 +82,13 @@ DEVMAT_API devmat_status devmat_scalar_binary(devmat_binary_op op, double a, con
                                               devmat_stream* stream, devmat_tensor** out);
 DEVMAT_API devmat_status devmat_scalar_binary_into(devmat_binary_op op, double a, const devmat_tensor* b,
                                                    devmat_tensor* result, devmat_stream* stream);
+
+/* Each element, limited to the range from `low` to `high`. That is minimum(maximum(x, low), high), so NaN stays NaN.
+ * A bound beyond the dtype's range on its own side, such as an infinity, limits nothing. */
+DEVMAT_API devmat_status devmat_clip(const devmat_tensor* x, double low, double high, devmat_stream* stream,
+                                     devmat_tensor** out);
+DEVMAT_API devmat_status devmat_clip_into(const devmat_tensor* x, double low, double high, devmat_tensor* result,
+                                          devmat_stream* stream);
 
 /* `a` where the bool `condition` is true, and `b` elsewhere. `a` and `b` have one dtype, and all three broadcast. */
 DEVMAT_API devmat_status devmat_where(const devmat_tensor* condition, const devmat_tensor* a, const devmat_tensor* b,

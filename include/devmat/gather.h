@@ -29,6 +29,20 @@ DEVMAT_API devmat_status devmat_gather_rows_into(const devmat_tensor* t, const d
 DEVMAT_API devmat_status devmat_write_rows(devmat_tensor* t, const devmat_tensor* indices, const devmat_tensor* values,
                                            devmat_stream* stream);
 
+/* Adds `values` to the rows of `t` that `indices` names, as NumPy's add.at(t, indices, values). Its arguments are those
+ * of devmat_write_rows(), but every row of a repeated index counts. On one device, the sums have the same bits in every
+ * run and with any number of threads. */
+DEVMAT_API devmat_status devmat_add_rows(devmat_tensor* t, const devmat_tensor* indices, const devmat_tensor* values,
+                                         devmat_stream* stream);
+
+/* The rows where a bool mask is true, as NumPy's t[mask]. The mask has the shape of the first axes of `t`, and the
+ * result has one axis in their place. The number of rows is read back, so the call waits, and cannot be recorded. */
+DEVMAT_API devmat_status devmat_select_by_mask(const devmat_tensor* t, const devmat_tensor* mask, devmat_stream* stream,
+                                               devmat_tensor** out);
+
+/* The int64 indices, in row-major order, of the elements that are not 0. It waits in the same way. */
+DEVMAT_API devmat_status devmat_flatnonzero(const devmat_tensor* x, devmat_stream* stream, devmat_tensor** out);
+
 DEVMAT_END_DECLS
 
 #endif

@@ -31,6 +31,7 @@ OUTPUTS: dict[str, Callable[[headers.Interface, Path], str]] = {
     "bindings/java/devmat/C.java": java.render,
     "bindings/csharp/C.cs": csharp.render,
     "bindings/fortran/devmat_c.f90": fortran.render,
+    "docs/porting.md": python.render_porting_page,
     "docs/reference.md": reference.render,
     "tests/abi/arguments/interface.inc": listing.render,
 }

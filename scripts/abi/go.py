@@ -5,7 +5,7 @@ from pathlib import Path
 from headers import Interface
 from operations import Kind, Operation, camel, codes, unwritten
 
-_SPELLINGS = ("ReLU", "GELU", "SiLU", "ArgMin", "ArgMax", "ArgSort", "IsNaN", "IsFinite", "RMS")
+_SPELLINGS = ("ReLU", "GELU", "SiLU", "ArgMin", "ArgMax", "ArgSort", "IsNaN", "IsFinite", "FlatNonzero", "RMS")
 # The type, its constants' prefix, and their comment.
 _FAMILIES = {
     "UNARY": ("UnaryOp", "", "The unary operations."),

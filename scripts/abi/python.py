@@ -1,15 +1,17 @@
 """Writes the Python extension's tables and forwarders, and the module that exports them."""
 
 import json
+import runpy
 from pathlib import Path
 
-from headers import Interface
+from headers import ROOT, Interface
 from operations import NOTICE, Code, Kind, Operation, codes, unwritten
 
 EXTENSION = "bindings/python/src/generated.hpp"
 
 # Those with no name take more arguments than their family does, and are bound by hand.
-_NAMES = {"NEGATE": "negative", "GELU": "", "GELU_TANH": "", "NORM": ""}
+_BY_HAND = "GELU GELU_TANH NORM VARIANCE STD_DEV SAMPLE_VARIANCE SAMPLE_STD_DEV"
+_NAMES = {"NEGATE": "negative", **dict.fromkeys(_BY_HAND.split(), "")}
 _TABLES = {
     "UNARY": ("kUnary", "For each element x"),
     "BINARY": ("kBinary", "For each pair of elements a and b"),
@@ -79,3 +81,15 @@ def render_exports(interface: Interface, path: Path) -> str:
     names += [op.name for op in unwritten(interface, path.parents[3] / EXTENSION) if not op.is_into]
     lines = "".join(f"    {name} as {name},\n" for name in sorted(names))
     return f'"""{NOTICE}"""\n\nfrom devmat._core import (\n{lines})\n'
+
+
+def render_porting_page(_: Interface, __: Path) -> str:
+    """The page as it is, with its last table from the one that the package's errors use."""
+    ways = runpy.run_path(str(ROOT / "bindings/python/devmat/_torch_names.py"))["WAYS"]
+    head = "| Instead of | Use |\n|---|---|\n"
+    rows = [
+        f"| {', '.join(f'`{owner}.{name}`' for name in names.split())} | {way} |\n"
+        for owner, table in ways.items()
+        for names, way in table.items()
+    ]
+    return (ROOT / "docs/porting.md").read_text().partition(head)[0] + head + "".join(rows)

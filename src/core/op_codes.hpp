@@ -15,7 +15,15 @@
   X(kSigmoid, sigmoid, SIGMOID, 8) \
   X(kGelu, gelu, GELU, 9) \
   X(kGeluTanh, gelu_tanh, GELU_TANH, 10) \
-  X(kSilu, silu, SILU, 11)
+  X(kSilu, silu, SILU, 11) \
+  X(kSin, sin, SIN, 12) \
+  X(kCos, cos, COS, 13) \
+  X(kFloor, floor, FLOOR, 14) \
+  X(kCeil, ceil, CEIL, 15) \
+  X(kRound, round, ROUND, 16) \
+  X(kSign, sign, SIGN, 17) \
+  X(kIsnan, isnan, ISNAN, 18) \
+  X(kIsfinite, isfinite, ISFINITE, 19)
 
 #define DEVMAT_BINARY_OPS(X) \
   X(kAdd, add, ADD, 1) \
@@ -30,7 +38,9 @@
   X(kLess, less, LESS, 10) \
   X(kLessEqual, less_equal, LESS_EQUAL, 11) \
   X(kGreater, greater, GREATER, 12) \
-  X(kGreaterEqual, greater_equal, GREATER_EQUAL, 13)
+  X(kGreaterEqual, greater_equal, GREATER_EQUAL, 13) \
+  X(kFloorDivide, floor_divide, FLOOR_DIVIDE, 14) \
+  X(kRemainder, remainder, REMAINDER, 15)
 
 #define DEVMAT_REDUCE_OPS(X) \
   X(kSum, sum, SUM, 1) \
@@ -39,4 +49,9 @@
   X(kMax, max, MAX, 4) \
   X(kArgmin, argmin, ARGMIN, 5) \
   X(kArgmax, argmax, ARGMAX, 6) \
-  X(kNorm, norm, NORM, 7)
+  X(kNorm, norm, NORM, 7) \
+  X(kProd, prod, PROD, 8) \
+  X(kVariance, variance, VARIANCE, 9) \
+  X(kStdDev, std_dev, STD_DEV, 10) \
+  X(kSampleVariance, sample_variance, SAMPLE_VARIANCE, 11) \
+  X(kSampleStdDev, sample_std_dev, SAMPLE_STD_DEV, 12)

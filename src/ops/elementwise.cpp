@@ -35,7 +35,8 @@ class Input {
 }
 
 DType result_dtype(BinaryOp op, DType dtype) {
-  if (dtype == DType::kBool && (op == BinaryOp::kSubtract || op == BinaryOp::kPower)) refuse_bool();
+  if (dtype == DType::kBool && (op == BinaryOp::kSubtract || op == BinaryOp::kPower || is_floor_division(op)))
+    refuse_bool();
   if (op == BinaryOp::kDivide && !is_float(dtype)) return DType::kFloat64;
   return is_comparison(op) ? DType::kBool : dtype;
 }
@@ -91,6 +92,17 @@ Tensor binary_with_scalar(BinaryOp op, const Tensor& x, double scalar, int place
   return result;
 }
 
+// The least and the greatest value of a dtype.
+std::pair<double, double> range_of(DType dtype) {
+  return visit_dtype(dtype, []<class T>(T) -> std::pair<double, double> {
+    if constexpr (kIsFloat<T>) {
+      return {-INFINITY, INFINITY};
+    } else {
+      return {std::numeric_limits<Compute<T>>::min(), static_cast<double>(std::numeric_limits<Compute<T>>::max())};
+    }
+  });
+}
+
 }  // namespace
 
 Tensor cast(const Tensor& x, DType dtype, Stream* stream, const Tensor* into) {
@@ -110,7 +122,7 @@ Tensor unary(UnaryOp op, const Tensor& x, Stream* stream, const Tensor* into) {
   if (!takes_integers(op)) require_float(x.dtype(), "x");
   if (op == UnaryOp::kNegate && x.dtype() == DType::kBool) refuse_bool();
   Stream& on = runtime::stream_for(x.device(), stream);
-  Tensor result = result_for(into, x.shape(), x.dtype(), on);
+  Tensor result = result_for(into, x.shape(), is_predicate(op) ? DType::kBool : x.dtype(), on);
   if (result.size() == 0) return result;
   const Input input(x, result, on);
   on.submit(Unary{make_loop(result, *input), op, x.dtype()}, {result.write(), input->read()});
@@ -142,6 +154,18 @@ Tensor binary(BinaryOp op, const Tensor& a, double b, Stream* stream, const Tens
 
 Tensor binary(BinaryOp op, double a, const Tensor& b, Stream* stream, const Tensor* into) {
   return binary_with_scalar(op, b, a, 1, stream, into);
+}
+
+Tensor clip(const Tensor& x, double low, double high, Stream* stream, const Tensor* into) {
+  const auto [least, greatest] = range_of(x.dtype());
+  const bool open_below = low <= least;
+  if (high >= greatest) {
+    return open_below ? cast(x, x.dtype(), stream, into) : binary(BinaryOp::kMaximum, x, low, stream, into);
+  }
+  if (open_below) return binary(BinaryOp::kMinimum, x, high, stream, into);
+  scalar_bits(BinaryOp::kMinimum, x.dtype(), high, true);  // refuses it before anything is written
+  const Tensor raised = binary(BinaryOp::kMaximum, x, low, stream, into);
+  return binary(BinaryOp::kMinimum, raised, high, stream, &raised);
 }
 
 Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b, Stream* stream, const Tensor* into) {

@@ -37,21 +37,7 @@ Tensor pick(const Tensor& x, uint32_t mask) { return x.view(pick(x.shape(), mask
 DType result_dtype(ReduceOp op, DType dtype) {
   if (gives_index(op)) return DType::kInt64;
   if (is_float(dtype) || op == ReduceOp::kMin || op == ReduceOp::kMax) return dtype;
-  if (op != ReduceOp::kSum) return DType::kFloat64;
-  return visit_dtype(dtype, []<class T>(T) { return std::is_unsigned_v<T> ? DType::kUInt64 : DType::kInt64; });
-}
-
-// make_loop() would follow the memory, but an index counts in row-major order.
-Loop<1> row_major_loop(const Tensor& x) {
-  Loop<1> loop{1, {1}, {x.data()}, {{1}}};
-  for (int32_t d = 0; d < x.ndim(); ++d) {
-    const int64_t size = x.shape()[d];
-    if (size == 1) continue;
-    if (loop.size() > 1 && loop.strides[0][loop.ndim - 1] != x.strides()[d] * size) loop.shape[loop.ndim++] = 1;
-    loop.shape[loop.ndim - 1] *= size;
-    loop.strides[0][loop.ndim - 1] = x.strides()[d];
-  }
-  return loop;
+  return op == ReduceOp::kSum || op == ReduceOp::kProd ? sum_dtype(dtype) : DType::kFloat64;
 }
 
 Tensor softmax(const Tensor& x, int64_t given_axis, bool log, Stream* stream, const Tensor* into) {
@@ -94,7 +80,7 @@ Tensor reduce(ReduceOp op, const Tensor& x, const std::optional<Dims>& axes, boo
   Stream& on = runtime::stream_for(x.device(), stream);
   Tensor result = result_for(into, shape, result_dtype(op, x.dtype()), on);
   if (x.size() == 0) {
-    fill(result, op == ReduceOp::kMean ? NAN : 0, &on);
+    fill(result, op == ReduceOp::kMean || is_variance(op) ? NAN : op == ReduceOp::kProd ? 1 : 0, &on);
   } else if (result.overlaps(x)) {
     copy(result, reduce(op, x, axes, keep_dims, &on), &on);
   } else {
@@ -114,27 +100,18 @@ Tensor log_softmax(const Tensor& x, int64_t axis, Stream* stream, const Tensor* 
   return softmax(x, axis, true, stream, into);
 }
 
-Ranked top_k(const Tensor& x, int64_t k, int64_t given_axis, bool smallest, Stream* stream, const Ranked* into) {
+Tensor cumulative_sum(const Tensor& x, int64_t given_axis, Stream* stream, const Tensor* into) {
   const int32_t axis = checked_axis(given_axis, x.shape());
-  const int64_t length = x.shape()[axis];
-  if (k < 0 || k > length) {
-    fail(Status::kShape, "k is {}; it must be from 0 to {}, the size of axis {} of {}", k, length, axis, x.shape());
-  }
-  Shape shape = x.shape();
-  shape[axis] = k;
   Stream& on = runtime::stream_for(x.device(), stream);
-  Ranked result{result_for(into != nullptr ? &into->values : nullptr, shape, x.dtype(), on, "values"),
-                result_for(into != nullptr ? &into->indices : nullptr, shape, DType::kInt64, on, "indices")};
-  const Tensor& values = result.values;
-  const Tensor& indices = result.indices;
-  if (values.overlaps(indices)) fail(Status::kInvalidArgument, "values and indices overlap; give each its own memory");
-  if (values.size() == 0) return result;
-
-  const bool usable = has_dense_lines(x, axis) && !x.overlaps(values) && !x.overlaps(indices);
-  const Tensor input = usable ? x : copy_with_dense_lines(x, axis, on);
-  on.submit(TopK{make_loop(line_starts(values, axis), line_starts(indices, axis), line_starts(input, axis)), length, k,
-                 values.strides()[axis], indices.strides()[axis], x.dtype(), smallest},
-            {values.write(), indices.write(), input.read()});
+  Tensor result = result_for(into, x.shape(), sum_dtype(x.dtype()), on);
+  if (result.size() == 0) return result;
+  const Tensor input = unaliased(x, result, on);
+  on.submit(Scan{make_loop(line_starts(result, axis), line_starts(input, axis)),
+                 x.shape()[axis],
+                 {result.strides()[axis], input.strides()[axis]},
+                 x.dtype(),
+                 result.dtype()},
+            {result.write(), input.read()});
   return result;
 }
 

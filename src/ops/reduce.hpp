@@ -13,11 +13,6 @@ Tensor reduce(ReduceOp op, const Tensor& x, const std::optional<Dims>& axes, boo
 Tensor softmax(const Tensor& x, int64_t axis, Stream* stream, const Tensor* into = nullptr);
 Tensor log_softmax(const Tensor& x, int64_t axis, Stream* stream, const Tensor* into = nullptr);
 
-struct Ranked {
-  Tensor values;
-  Tensor indices;
-};
-
-Ranked top_k(const Tensor& x, int64_t k, int64_t axis, bool smallest, Stream* stream, const Ranked* into = nullptr);
+Tensor cumulative_sum(const Tensor& x, int64_t axis, Stream* stream, const Tensor* into = nullptr);
 
 }  // namespace devmat::ops

@@ -6,5 +6,5 @@ devmat_test_on_each_machine(conformance conformance_test)
 
 # The run above has only the fastest instruction set's loops.
 add_test(NAME conformance.portable_loops
-         COMMAND conformance_test --gtest_filter=*/Elementwise.*/cpu:*/Reductions.*/cpu:*/Softmaxes.*/cpu:*/TopKs.*/cpu:*/Attentions.*/cpu)
+         COMMAND conformance_test --gtest_filter=*/Elementwise.*/cpu:*/Reductions.*/cpu:*/Softmaxes.*/cpu:*/TopKs.*/cpu:*/Sorts.*/cpu:*/Attentions.*/cpu)
 set_tests_properties(conformance.portable_loops PROPERTIES ENVIRONMENT DEVMAT_CPU_ISA=portable)

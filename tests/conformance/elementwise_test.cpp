@@ -22,6 +22,12 @@ const Function kFunctions[] = {
     {DEVMAT_UNARY_TANH, [](long double x) { return std::tanh(x); }},
     {DEVMAT_UNARY_SIGMOID, [](long double x) { return 1 / (1 + std::exp(-x)); }},
     {DEVMAT_UNARY_SILU, [](long double x) { return x < -1e9 ? 0 : x / (1 + std::exp(-x)); }},
+    {DEVMAT_UNARY_SIN, [](long double x) { return std::sin(x); }},
+    {DEVMAT_UNARY_COS, [](long double x) { return std::cos(x); }},
+    {DEVMAT_UNARY_FLOOR, [](long double x) { return std::floor(x); }},
+    {DEVMAT_UNARY_CEIL, [](long double x) { return std::ceil(x); }},
+    {DEVMAT_UNARY_ROUND, [](long double x) { return std::nearbyint(x); }},
+    {DEVMAT_UNARY_SIGN, [](long double x) { return x > 0 || x < 0 ? std::copysign(1.0L, x) : x; }},
     {DEVMAT_UNARY_GELU, [](long double x) { return x < -1e9 ? 0 : x / 2 * (1 + std::erf(x / std::sqrt(2.0L))); }},
     {DEVMAT_UNARY_GELU_TANH,
      [](long double x) {
@@ -63,6 +69,7 @@ TEST_P(Elementwise, FunctionsAreAccurateOverTheWholeRange) {
                    DBL_MAX, 88.72, 88.73, -103.9, 709.78, 709.79, -745};
   for (int i = 0; i < 1500; ++i) {
     const double fraction = static_cast<double>(draw(-(1LL << 52), 1LL << 52)) * 0x1p-52;
+    if (i % 5 == 0) points.push_back(static_cast<double>(draw(1, 1 << (i % 31))) * (M_PI / 2));  // where a sine cancels
     const int64_t reach[] = {4, 10, 150, 1075};
     points.push_back(
         std::ldexp(fraction, static_cast<int>(draw(-reach[i % 4], std::min<int64_t>(reach[i % 4], 1023)))));
@@ -74,11 +81,11 @@ TEST_P(Elementwise, FunctionsAreAccurateOverTheWholeRange) {
       Values expected = values_of(x);
       for (double& value : expected) value = static_cast<double>(function(value));
       const double relative = epsilon(dtype) * (item_size(dtype) == 2 ? 1 : 4);
-      const double absolute = op >= DEVMAT_UNARY_GELU      ? relative
-                              : op == DEVMAT_UNARY_SIGMOID ? least_normal
-                                                           : least_normal * epsilon(dtype);
-      EXPECT_TRUE(all_close(values_of(unary(op, x)), rounded(expected, dtype), op <= DEVMAT_UNARY_RELU ? 0 : relative,
-                            absolute))
+      const double absolute = op >= DEVMAT_UNARY_GELU && op < DEVMAT_UNARY_SIN ? relative
+                              : op == DEVMAT_UNARY_SIGMOID                     ? least_normal
+                                                                               : least_normal * epsilon(dtype);
+      EXPECT_TRUE(all_close(values_of(unary(op, x)), rounded(expected, dtype),
+                            op <= DEVMAT_UNARY_RELU || op >= DEVMAT_UNARY_FLOOR ? 0 : relative, absolute))
           << "op " << op << " on " << dtype;
     }
   }
@@ -89,6 +96,23 @@ TEST_P(Elementwise, SignsOfZeroAreKept) {
   EXPECT_FALSE(std::signbit(abs(zero).item()));
   EXPECT_FALSE(std::signbit((-zero).item()));
   EXPECT_TRUE(std::signbit(tanh(zero).item()));
+}
+
+TEST_P(Elementwise, PredicatesClipAndFlooredDivisionFollowPython) {
+  for (const DType dtype : kFloatTypes) {
+    const Tensor x = make({-7, 7, 0.5, kInf, kNan}, {5}, dtype);
+    EXPECT_EQ(values_of(devmat::isnan(x)), (Values{0, 0, 0, 0, 1}));
+    EXPECT_EQ(values_of(devmat::isfinite(x)), (Values{1, 1, 1, 0, 0}));
+    EXPECT_TRUE(all_close(values_of(clip(x, -1, 2)), {-1, 2, 0.5, 2, kNan}, 0));
+    EXPECT_TRUE(all_close(values_of(floor_divide(x, 2)), {-4, 3, 0, kNan, kNan}, 0));
+    EXPECT_TRUE(all_close(values_of(remainder(x, -2)), {-1, -1, -1.5, kNan, kNan}, 0));
+  }
+  const Tensor a = make({-7, 7, 5, INT32_MIN}, {4}, DType::int32);
+  const Tensor b = make({2, -2, 0, -1}, {4}, DType::int32);
+  EXPECT_EQ(values_of(floor_divide(a, b)), (Values{-4, -4, 0, INT32_MIN}));
+  EXPECT_EQ(values_of(remainder(a, b)), (Values{1, -1, 0, 0}));
+  EXPECT_EQ(values_of(clip(a, -kInf, 6)), (Values{-7, 6, 5, INT32_MIN}));
+  EXPECT_FAILS(remainder(a > 0, b > 0), DEVMAT_ERROR_DTYPE, "remainder: ", "bool");
 }
 
 TEST_P(Elementwise, AValueDoesNotDependOnItsPlaceOrTheThreads) {
@@ -300,7 +324,7 @@ TEST_P(Elementwise, BadCallsAreRefusedAndChangeNothing) {
   EXPECT_FAILS(pow(truths, 1), DEVMAT_ERROR_DTYPE, "power: ", "bool");
   EXPECT_FAILS(where(x, x, x), DEVMAT_ERROR_DTYPE, "condition is float32");
   EXPECT_FAILS(unary(0, x), DEVMAT_ERROR_INVALID_ARGUMENT, "unary: op is 0", "DEVMAT_UNARY_");
-  EXPECT_FAILS(binary(14, x, x), DEVMAT_ERROR_INVALID_ARGUMENT, "binary: op is 14");
+  EXPECT_FAILS(binary(99, x, x), DEVMAT_ERROR_INVALID_ARGUMENT, "binary: op is 99");
   EXPECT_FAILS(x + Tensor(), DEVMAT_ERROR_INVALID_ARGUMENT, "b is NULL");
   EXPECT_FAILS(cast_into(x, Tensor()), DEVMAT_ERROR_INVALID_ARGUMENT, "result is NULL");
   EXPECT_FAILS(x.select(0, 0) += x, DEVMAT_ERROR_SHAPE, "result has shape (3,)", "(2, 3)");

@@ -213,7 +213,7 @@ TEST_P(Reductions, BadCallsAreRefused) {
   devmat_tensor* out = nullptr;
   EXPECT_FAILS(sum(x, 2), DEVMAT_ERROR_INDEX, "sum: axis 2", "(2, 3)");
   EXPECT_FAILS(sum(x, {1, -1}), DEVMAT_ERROR_INVALID_ARGUMENT, "axis 1 twice");
-  EXPECT_FAILS(reduce(8, x), DEVMAT_ERROR_INVALID_ARGUMENT, "op is 8", "DEVMAT_REDUCE_");
+  EXPECT_FAILS(reduce(99, x), DEVMAT_ERROR_INVALID_ARGUMENT, "op is 99", "DEVMAT_REDUCE_");
   EXPECT_FAILS(reduce_into(DEVMAT_REDUCE_SUM, x, 0, iota({2})), DEVMAT_ERROR_SHAPE, "(2,)", "(3,)");
   EXPECT_FAILS(reduce_into(DEVMAT_REDUCE_ARGMAX, x, 0, iota({3})), DEVMAT_ERROR_DTYPE, "int64");
   EXPECT_STATUS(devmat_reduce(DEVMAT_REDUCE_SUM, x.handle(), nullptr, 1, 0, nullptr, &out),

@@ -7,6 +7,7 @@
 Data moves between devices only when you ask. Importing the package starts neither CUDA nor NumPy.
 """
 
+from devmat._composed import allclose as allclose, isclose as isclose, nonzero as nonzero
 from devmat._convert import stack as stack
 from devmat._core import (
     Device as Device,
@@ -19,12 +20,19 @@ from devmat._core import (
     __version__ as __version__,
     all as all,
     any as any,
+    argsort as argsort,
     attention as attention,
     best_device as best_device,
     broadcast_to as broadcast_to,
+    clip as clip,
     concatenate as concatenate,
     cpu as cpu,
+    cumsum as cumsum,
+    cumulative_sum as cumulative_sum,
     default_device as default_device,
+    diag as diag,
+    diagonal as diagonal,
+    dot as dot,
     dtype as dtype,
     from_pointer as from_pointer,
     gelu as gelu,
@@ -36,8 +44,10 @@ from devmat._core import (
     linear as linear,
     list_devices as list_devices,
     matmul as matmul,
+    mm as mm,
     norm as norm,
     num_gpus as num_gpus,
+    outer as outer,
     pack as pack,
     pack_weight as pack_weight,
     quantize as quantize,
@@ -45,10 +55,16 @@ from devmat._core import (
     rope as rope,
     set_default_device as set_default_device,
     set_num_threads as set_num_threads,
+    sort as sort,
+    std as std,
     synchronize as synchronize,
     top_k as top_k,
+    trace as trace,
+    tril as tril,
+    triu as triu,
     try_all_gpus as try_all_gpus,
     try_gpu as try_gpu,
+    var as var,
     where as where,
 )
 from devmat._generated import *  # noqa: F403
@@ -62,6 +78,7 @@ from devmat.creation import (
     eye as eye,
     from_dlpack as from_dlpack,
     full as full,
+    linspace as linspace,
     ones as ones,
     ones_like as ones_like,
     rand as rand,
@@ -89,6 +106,8 @@ from devmat.errors import (
     UnsupportedError as UnsupportedError,
 )
 
+device = Device  # PyTorch's name
+
 float32 = dtype("float32")
 float64 = dtype("float64")
 float16 = dtype("float16")
@@ -105,6 +124,7 @@ bool = dtype("bool")
 
 # These load on first use, which keeps the import quick.
 _LAZY = {
+    "cuda": ["cuda"],
     "files": ["File", "TensorInfo", "load", "save"],
     "group": ["Group"],
     "history": ["History"],
@@ -115,7 +135,7 @@ _LAZY = {
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from devmat import nn as nn, optim as optim
+    from devmat import cuda as cuda, nn as nn, optim as optim
     from devmat.files import File as File, TensorInfo as TensorInfo, load as load, save as save
     from devmat.group import Group as Group
     from devmat.history import History as History
@@ -133,7 +153,7 @@ else:
             if name in names:
                 loaded = import_module(f"devmat.{module}")
                 return globals().setdefault(name, loaded if name == module else getattr(loaded, name))
-        raise AttributeError(f"module 'devmat' has no attribute {name!r}")
+        return import_module("devmat._torch_names").refuse("dm", name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

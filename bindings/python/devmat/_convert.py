@@ -88,8 +88,11 @@ def in_place(data: Any, *, wide_floats: bool = False) -> Tensor:
     return from_lists(data, None, "cpu" if on_host else None, wide_floats=wide_floats)
 
 
-def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
+def stack(tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None) -> Tensor:
     """Join tensors of one shape along a new axis."""
+    if dim is not None and axis:
+        raise TypeError("axis and dim are one argument; give only one of them")
+    axis = axis if dim is None else dim
     if others := [type(part).__name__ for part in tensors if not isinstance(part, Tensor)]:
         raise TypeError(f"can only stack tensors, not a {others[0]}; devmat.tensor() takes lists of anything")
     shapes = list(dict.fromkeys(tensor.shape for tensor in tensors))

@@ -52,7 +52,11 @@ class Device:
     Inside `with device:`, new tensors are made there.
     """
 
-    def __init__(self, name: devmat.typing.DeviceLike) -> None: ...
+    def __init__(self, name: devmat.typing.DeviceLike, index: SupportsIndex | None = None) -> None: ...
+    @property
+    def type(self) -> str:
+        """'cpu', 'cuda' or 'vulkan'."""
+
     @property
     def is_gpu(self) -> bool:
         """False for the CPU."""
@@ -251,6 +255,8 @@ class Tensor:
     def __rsub__(self, other: Operand, /) -> Tensor: ...
     def __mul__(self, other: Operand, /) -> Tensor: ...
     def __rmul__(self, other: Operand, /) -> Tensor: ...
+    def __mod__(self, other: Operand, /) -> Tensor: ...
+    def __rmod__(self, other: Operand, /) -> Tensor: ...
     def __pow__(self, other: Operand, modulus: None = None, /) -> Tensor: ...
     def __rpow__(self, other: Operand, modulus: None = None, /) -> Tensor: ...
     def __neg__(self, /) -> Tensor: ...
@@ -269,12 +275,16 @@ class Tensor:
     def __iadd__(self, other: Operand, /) -> Tensor: ...
     def __isub__(self, other: Operand, /) -> Tensor: ...
     def __imul__(self, other: Operand, /) -> Tensor: ...
+    def __imod__(self, other: Operand, /) -> Tensor: ...
     def __ipow__(self, other: Operand, /) -> Tensor: ...  # type: ignore[misc]
     def __iand__(self, other: Operand, /) -> Tensor: ...
     def __ixor__(self, other: Operand, /) -> Tensor: ...
     def __ior__(self, other: Operand, /) -> Tensor: ...
+    def __floordiv__(self, other: Operand, /) -> Tensor: ...
+    def __rfloordiv__(self, other: Operand, /) -> Tensor: ...
     def __truediv__(self, other: Operand, /) -> Tensor: ...
     def __rtruediv__(self, other: Operand, /) -> Tensor: ...
+    def __ifloordiv__(self, other: Operand, /) -> Tensor: ...
     def __itruediv__(self, other: Operand, /) -> Tensor: ...
     def __index__(self, /) -> int: ...
     def __matmul__(self, other: Operand, /) -> Tensor: ...
@@ -312,6 +322,14 @@ class Tensor:
     def nbytes(self) -> int:
         """The size of the elements together, in bytes."""
 
+    @property
+    def data(self) -> Tensor:
+        """
+        The tensor itself, for code that was written for PyTorch's parameters. Assigning to it copies the values in.
+        """
+
+    @data.setter
+    def data(self, arg: devmat.typing.Operand, /) -> None: ...
     def data_ptr(self) -> int:
         """
         The address of the first element, on the tensor's device. To use the memory, call access() instead.
@@ -332,6 +350,14 @@ class Tensor:
 
     def to(self, device: devmat.typing.DeviceLike) -> Tensor:
         """This tensor if it is on the device already, or else a copy there."""
+
+    def cpu(self) -> Tensor:
+        """to() the CPU."""
+
+    def cuda(self, device: int | devmat.typing.DeviceLike | None = None) -> Tensor:
+        """
+        to() a CUDA device, given as an index or a name. By default it is the one that the tensor is on, or the first.
+        """
 
     def clone(self, device: devmat.typing.DeviceLike | None = None) -> Tensor:
         """Always a row-major, writable copy: here, or on another device."""
@@ -393,10 +419,10 @@ class Tensor:
         The elements along one axis. A view if the strides allow it, or else a copy.
         """
 
-    def squeeze(self, axis: devmat.typing.Ints | None = None) -> Tensor:
+    def squeeze(self, axis: devmat.typing.Ints | None = None, *, dim: devmat.typing.Ints | None = None) -> Tensor:
         """A view without the given axes of size 1, or without any."""
 
-    def unsqueeze(self, axis: int) -> Tensor:
+    def unsqueeze(self, axis: int | None = None, *, dim: int | None = None) -> Tensor:
         """A view with a new axis of size 1."""
 
     def item(self) -> Any:
@@ -434,6 +460,17 @@ class Tensor:
         Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.
         """
 
+    def add_rows(self, indices: Tensor, values: Tensor) -> None:
+        """
+        Adds `values` to the rows of `t` that `indices` names, as NumPy's add.at(t, indices, values).
+        """
+
+    def select_by_mask(self, mask: Tensor) -> Tensor:
+        """The rows where a bool mask is true, as NumPy's t[mask]."""
+
+    def flatnonzero(self) -> Tensor:
+        """The int64 indices, in row-major order, of the elements that are not 0."""
+
     def softmax(self, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
         """exp(x) / sum(exp(x)) along one axis, for float types."""
 
@@ -467,9 +504,46 @@ class Tensor:
     def silu(self, *, out: Tensor | None = None) -> Tensor:
         """For each element x: x * sigmoid(x)."""
 
+    def sin(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: the sine."""
+
+    def cos(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: the cosine."""
+
+    def floor(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: the nearest whole number that is not above it."""
+
+    def ceil(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: the nearest whole number that is not below it."""
+
+    def round(self, *, out: Tensor | None = None) -> Tensor:
+        """
+        For each element x: the nearest whole number; a tie goes to the even one.
+        """
+
+    def sign(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: -1, 0 or 1; NaN stays NaN."""
+
+    def isnan(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: whether it is NaN, as bool."""
+
+    def isfinite(self, *, out: Tensor | None = None) -> Tensor:
+        """For each element x: whether it is neither NaN nor infinite, as bool."""
+
     def gelu(self, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
         """
         The GELU of each element of a float tensor: exact, or with approximate='tanh'.
+        """
+
+    def clip(
+        self,
+        min: devmat.typing.Operand | None = None,
+        max: devmat.typing.Operand | None = None,
+        *,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        Each element, limited to the range from min to max. A bound may be a number, a tensor or None.
         """
 
     def sum(
@@ -478,6 +552,8 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """
@@ -490,6 +566,8 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """Over some axes, or all: the mean; integers and bool give float64."""
@@ -500,6 +578,8 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """Over some axes, or all: the least element."""
@@ -510,6 +590,8 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """Over some axes, or all: the greatest element."""
@@ -520,6 +602,8 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """
@@ -532,10 +616,26 @@ class Tensor:
         *,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """
         Over some axes, or all: the first index of the greatest, as int64, in row-major order of the reduced axes.
+        """
+
+    def prod(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        Over some axes, or all: the product, in the dtype that a sum would have.
         """
 
     def norm(
@@ -544,6 +644,8 @@ class Tensor:
         axis: devmat.typing.Ints | None = None,
         dtype: devmat.typing.DTypeLike | None = None,
         keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
         out: Tensor | None = None,
     ) -> Tensor:
         """
@@ -551,21 +653,134 @@ class Tensor:
         """
 
     def any(
-        self, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
+        out: Tensor | None = None,
     ) -> Tensor:
         """Whether an element is not 0, over some axes or all."""
 
     def all(
-        self, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
+        out: Tensor | None = None,
     ) -> Tensor:
         """Whether no element is 0, over some axes or all."""
 
+    def var(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        correction: float = 0.0,
+        ddof: float = 0.0,
+        keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The variance over some axes, or all. It divides by n - correction: by n, unlike PyTorch, by default.
+        """
+
+    def std(
+        self,
+        axis: devmat.typing.Ints | None = None,
+        *,
+        correction: float = 0.0,
+        ddof: float = 0.0,
+        keepdims: bool = False,
+        dim: devmat.typing.Ints | None = None,
+        keepdim: bool = False,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """The square root of var()."""
+
+    def cumulative_sum(
+        self,
+        axis: SupportsIndex | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        include_initial: bool = False,
+        dim: SupportsIndex | None = None,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The running sum along an axis; from a first 0, with include_initial. Integers give int64 or uint64.
+        """
+
+    def cumsum(
+        self,
+        axis: SupportsIndex | None = None,
+        *,
+        dtype: devmat.typing.DTypeLike | None = None,
+        include_initial: bool = False,
+        dim: SupportsIndex | None = None,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        cumulative_sum(), but over all the elements in row-major order if there is no axis.
+        """
+
     def top_k(
-        self, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
+        self,
+        k: int,
+        axis: int = -1,
+        *,
+        largest: bool = True,
+        dim: int | None = None,
+        out: tuple[Tensor, Tensor] | None = None,
     ) -> tuple[Tensor, Tensor]:
         """
         The k largest (or smallest) elements along an axis, in order, and their indices.
         """
+
+    def argsort(
+        self,
+        axis: int = -1,
+        *,
+        descending: bool = False,
+        stable: bool = True,
+        dim: int | None = None,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        """
+        The indices that sort along an axis. Equal elements always keep their order.
+        """
+
+    def dot(self, y: Tensor) -> Tensor:
+        """The inner product of two vectors, or x @ y where one is a matrix."""
+
+    def mm(self, y: Tensor, *, out: Tensor | None = None) -> Tensor:
+        """x @ y, for two matrices."""
+
+    def outer(self, y: Tensor) -> Tensor:
+        """The matrix of each element of x times each element of y."""
+
+    def diagonal(self, offset: int = 0) -> Tensor:
+        """
+        A view of a diagonal of the last two axes; a positive offset is above the main one.
+        """
+
+    def diag(self, k: int = 0) -> Tensor:
+        """
+        A matrix with a vector on diagonal k, or a read-only view of that diagonal of a matrix.
+        """
+
+    def trace(self, offset: int = 0) -> Tensor:
+        """The sum of a diagonal of the last two axes."""
+
+    def triu(self, k: int = 0) -> Tensor:
+        """A copy with zeros below diagonal k of the last two axes."""
+
+    def tril(self, k: int = 0) -> Tensor:
+        """A copy with zeros above diagonal k of the last two axes."""
 
 def empty(
     shape: devmat.typing.Ints,
@@ -576,6 +791,7 @@ def empty(
 def arange(
     start: float, stop: float, step: float, dtype: devmat.typing.DTypeLike, device: devmat.typing.DeviceLike | None
 ) -> Tensor: ...
+def fill_arange(out: Tensor, start: float, step: float) -> None: ...
 def fill_identity(out: Tensor) -> None: ...
 def fill_uniform(out: Tensor, a: float, b: float, seed: int, offset: int) -> None: ...
 def fill_normal(out: Tensor, a: float, b: float, seed: int, offset: int) -> None: ...
@@ -587,8 +803,6 @@ def broadcast_to(x: Tensor, shape: devmat.typing.Ints) -> Tensor:
     """
 
 def strided_view(x: Tensor, offset: int, shape: devmat.typing.Ints, strides: devmat.typing.Ints) -> Tensor: ...
-def true_offsets(mask: Tensor, strides: devmat.typing.Ints) -> Tensor: ...
-def put_rows(x: Tensor, positions: Tensor, rows: Tensor) -> None: ...
 def from_numbers(
     numbers: Any | None,
     dtype: devmat.typing.DTypeLike | None,
@@ -625,6 +839,17 @@ def write_rows(x: Tensor, indices: Tensor, values: Tensor) -> None:
     Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.
     """
 
+def add_rows(x: Tensor, indices: Tensor, values: Tensor) -> None:
+    """
+    Adds `values` to the rows of `t` that `indices` names, as NumPy's add.at(t, indices, values).
+    """
+
+def select_by_mask(x: Tensor, mask: Tensor) -> Tensor:
+    """The rows where a bool mask is true, as NumPy's t[mask]."""
+
+def flatnonzero(x: Tensor) -> Tensor:
+    """The int64 indices, in row-major order, of the elements that are not 0."""
+
 def softmax(x: Tensor, axis: int = -1, *, dim: int | None = None, out: Tensor | None = None) -> Tensor:
     """exp(x) / sum(exp(x)) along one axis, for float types."""
 
@@ -657,6 +882,32 @@ def sigmoid(x: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 def silu(x: Tensor, *, out: Tensor | None = None) -> Tensor:
     """For each element x: x * sigmoid(x)."""
+
+def sin(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: the sine."""
+
+def cos(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: the cosine."""
+
+def floor(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: the nearest whole number that is not above it."""
+
+def ceil(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: the nearest whole number that is not below it."""
+
+def round(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """
+    For each element x: the nearest whole number; a tie goes to the even one.
+    """
+
+def sign(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: -1, 0 or 1; NaN stays NaN."""
+
+def isnan(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: whether it is NaN, as bool."""
+
+def isfinite(x: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For each element x: whether it is neither NaN nor infinite, as bool."""
 
 def gelu(x: Tensor, approximate: str = "none", *, out: Tensor | None = None) -> Tensor:
     """
@@ -706,12 +957,45 @@ def greater(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor |
 def greater_equal(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
     """For each pair of elements a and b: a >= b."""
 
+def floor_divide(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """
+    For each pair of elements a and b: a // b, which rounds down; not of bool; an integer divisor of 0 gives 0.
+    """
+
+def remainder(a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None) -> Tensor:
+    """
+    For each pair of elements a and b: a % b, with the sign of b; not of bool; an integer divisor of 0 gives 0.
+    """
+
+def clip(
+    x: Tensor,
+    min: devmat.typing.Operand | None = None,
+    max: devmat.typing.Operand | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    Each element, limited to the range from min to max. A bound may be a number, a tensor or None.
+    """
+
+def where(
+    condition: Tensor, a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None
+) -> Tensor:
+    """a where the bool condition is true, and b elsewhere."""
+
+def concatenate(
+    tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None, out: Tensor | None = None
+) -> Tensor:
+    """Join tensors along an axis that they have."""
+
 def sum(
     x: Tensor,
     axis: devmat.typing.Ints | None = None,
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """
@@ -724,6 +1008,8 @@ def mean(
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """Over some axes, or all: the mean; integers and bool give float64."""
@@ -734,6 +1020,8 @@ def min(
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """Over some axes, or all: the least element."""
@@ -744,6 +1032,8 @@ def max(
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """Over some axes, or all: the greatest element."""
@@ -754,6 +1044,8 @@ def argmin(
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """
@@ -766,10 +1058,26 @@ def argmax(
     *,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """
     Over some axes, or all: the first index of the greatest, as int64, in row-major order of the reduced axes.
+    """
+
+def prod(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    Over some axes, or all: the product, in the dtype that a sum would have.
     """
 
 def norm(
@@ -778,6 +1086,8 @@ def norm(
     axis: devmat.typing.Ints | None = None,
     dtype: devmat.typing.DTypeLike | None = None,
     keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
     """
@@ -785,29 +1095,145 @@ def norm(
     """
 
 def any(
-    x: Tensor, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Whether an element is not 0, over some axes or all."""
 
 def all(
-    x: Tensor, axis: devmat.typing.Ints | None = None, *, keepdims: bool = False, out: Tensor | None = None
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Whether no element is 0, over some axes or all."""
 
+def var(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    correction: float = 0.0,
+    ddof: float = 0.0,
+    keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The variance over some axes, or all. It divides by n - correction: by n, unlike PyTorch, by default.
+    """
+
+def std(
+    x: Tensor,
+    axis: devmat.typing.Ints | None = None,
+    *,
+    correction: float = 0.0,
+    ddof: float = 0.0,
+    keepdims: bool = False,
+    dim: devmat.typing.Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The square root of var()."""
+
+def cumulative_sum(
+    x: Tensor,
+    axis: SupportsIndex | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    include_initial: bool = False,
+    dim: SupportsIndex | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The running sum along an axis; from a first 0, with include_initial. Integers give int64 or uint64.
+    """
+
+def cumsum(
+    x: Tensor,
+    axis: SupportsIndex | None = None,
+    *,
+    dtype: devmat.typing.DTypeLike | None = None,
+    include_initial: bool = False,
+    dim: SupportsIndex | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    cumulative_sum(), but over all the elements in row-major order if there is no axis.
+    """
+
 def top_k(
-    x: Tensor, k: int, axis: int = -1, *, largest: bool = True, out: tuple[Tensor, Tensor] | None = None
+    x: Tensor,
+    k: int,
+    axis: int = -1,
+    *,
+    largest: bool = True,
+    dim: int | None = None,
+    out: tuple[Tensor, Tensor] | None = None,
 ) -> tuple[Tensor, Tensor]:
     """
     The k largest (or smallest) elements along an axis, in order, and their indices.
     """
 
-def where(
-    condition: Tensor, a: devmat.typing.Operand, b: devmat.typing.Operand, *, out: Tensor | None = None
+def sort(
+    x: Tensor,
+    axis: int = -1,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+    dim: int | None = None,
+    out: Tensor | None = None,
 ) -> Tensor:
-    """a where the bool condition is true, and b elsewhere."""
+    """A copy that is sorted along an axis. NaN is larger than any number."""
 
-def concatenate(tensors: Sequence[Tensor], axis: int = 0, *, out: Tensor | None = None) -> Tensor:
-    """Join tensors along an axis that they have."""
+def argsort(
+    x: Tensor,
+    axis: int = -1,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+    dim: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """
+    The indices that sort along an axis. Equal elements always keep their order.
+    """
+
+def dot(x: Tensor, y: Tensor) -> Tensor:
+    """The inner product of two vectors, or x @ y where one is a matrix."""
+
+def mm(x: Tensor, y: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """x @ y, for two matrices."""
+
+def outer(x: Tensor, y: Tensor) -> Tensor:
+    """The matrix of each element of x times each element of y."""
+
+def diagonal(x: Tensor, offset: int = 0) -> Tensor:
+    """
+    A view of a diagonal of the last two axes; a positive offset is above the main one.
+    """
+
+def diag(x: Tensor, k: int = 0) -> Tensor:
+    """
+    A matrix with a vector on diagonal k, or a read-only view of that diagonal of a matrix.
+    """
+
+def trace(x: Tensor, offset: int = 0) -> Tensor:
+    """The sum of a diagonal of the last two axes."""
+
+def triu(x: Tensor, k: int = 0) -> Tensor:
+    """A copy with zeros below diagonal k of the last two axes."""
+
+def tril(x: Tensor, k: int = 0) -> Tensor:
+    """A copy with zeros above diagonal k of the last two axes."""
 
 class Packed:
     """

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, overload
 
-from devmat import _convert, _core, _seeds, creation
+from devmat import _convert, _core, _seeds, _torch_names, creation, cuda
 from devmat._core import Device, DType, Tensor
 from devmat.errors import InvalidArgumentError, StateError, UnsupportedError
 from devmat.typing import DeviceLike, DTypeLike, Operand
@@ -61,6 +61,11 @@ class Module:
     def __repr__(self) -> str:
         return self._model.format()
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            _torch_names.refuse("net", name)
+
     def __setattr__(self, name: str, value: object) -> None:
         if name in self._fixed:
             # A subclass may note its arguments under these names.
@@ -96,6 +101,14 @@ class Module:
         if dtype is not None:
             self._note_dtype(_core.dtype(dtype))
         return self
+
+    def cpu(self: _Self) -> _Self:
+        """to() the CPU."""
+        return self.to("cpu")
+
+    def cuda(self: _Self, device: int | DeviceLike | None = None) -> _Self:
+        """to() a CUDA device, as Tensor.cuda() chooses it."""
+        return self.to(cuda._device(device, self.device))
 
     def initialize(self: _Self, initializer: Initializer = "default", seed: int | None = None) -> _Self:
         """Draw all parameters anew, in place. The default is PyTorch's. Returns self."""

@@ -16,6 +16,8 @@ _OPERATORS = frozenset(
         "subtract",
         "multiply",
         "divide",
+        "floor_divide",
+        "remainder",
         "power",
         "equal",
         "not_equal",

@@ -144,6 +144,29 @@ def arange(
     return _core.arange(start, stop, step, dtype, device)
 
 
+def linspace(
+    start: float,
+    stop: float,
+    num: int = 50,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+    endpoint: bool = True,
+) -> Tensor:
+    """`num` evenly spaced numbers from start to stop, or short of it without `endpoint`.
+
+    They are computed in float64, and are float32 unless `dtype` is given. An integer dtype rounds them down.
+    """
+    if dtype is not None and _core.dtype(dtype).kind != "f":
+        return linspace(start, stop, num, dtype="float64", device=device, endpoint=endpoint).floor().astype(dtype)
+    result = _core.empty((num,), _or_float32(dtype), device)
+    steps = num - 1 if endpoint else num
+    _core.fill_arange(result, float(start), (float(stop) - float(start)) / max(steps, 1))
+    if endpoint and num > 1:
+        result[-1] = float(stop)
+    return result
+
+
 def eye(
     rows: int, columns: int | None = None, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
 ) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,7 +13,7 @@ from devmat.errors import FormatError, InvalidArgumentError, StateError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Literal
+    from typing import IO, Any, Literal
 
     from devmat.typing import DeviceLike, Operand, Path
 
@@ -24,6 +25,11 @@ def encoded_path(path: Path) -> bytes:
     if b"\0" in encoded:
         raise InvalidArgumentError(f"the path {path!r} holds a NUL character; remove it")
     return encoded
+
+
+def _require_binary(call: str, file: object) -> None:
+    if isinstance(file, io.TextIOBase):
+        raise TypeError(f"{call}: the file is open as text; open it with 'b' in its mode")
 
 
 class TensorInfo:
@@ -53,12 +59,16 @@ class TensorInfo:
 
 
 class File(Mapping[str, TensorInfo]):
-    """An open tensor file, from its path or its bytes: a mapping from names to TensorInfo. Opening reads no data.
+    """An open tensor file: a mapping from names to TensorInfo. Opening a path or bytes reads no data.
 
     The tensor in a .npy file has the name "". The `metadata` of a GGUF file holds numbers and lists as well as text.
+    A file object is read to its end at once.
     """
 
-    def __init__(self, source: Path | bytes | bytearray | memoryview) -> None:
+    def __init__(self, source: Path | IO[bytes] | bytes | bytearray | memoryview) -> None:
+        if hasattr(source, "read"):
+            _require_binary("load", source)
+            source = source.read()
         in_memory = isinstance(source, bytes | bytearray | memoryview)
         file = _core.File.open_memory(source) if in_memory else _core.File.open(encoded_path(source))  # type: ignore[arg-type]
         self._file: _core.File | None = file
@@ -114,7 +124,7 @@ class File(Mapping[str, TensorInfo]):
 
 
 def load(
-    source: Path | bytes | bytearray | memoryview,
+    source: Path | IO[bytes] | bytes | bytearray | memoryview,
     device: DeviceLike | None = None,
     *,
     name: str | None = None,
@@ -126,16 +136,32 @@ def load(
 
     A tensor that is damaged or beyond devmat is an error. With `skip_unreadable`, it is left out of the dict instead.
     """
-    if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
-        raise TypeError(f"load: the source is a {type(source).__name__}; give a path, or the bytes from file.read()")
+    if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) and not hasattr(source, "read"):
+        raise TypeError(f"load: the source is a {type(source).__name__}; give a path, a file object or bytes")
     with File(source) as file:
         if name is not None or file.format == "npy":
             return file.load(name, device)
         return file.load_all(device, skip_unreadable=skip_unreadable)
 
 
+def _save_to_object(file: IO[bytes], data: Operand | Mapping[str, Operand], options: dict[str, Any]) -> None:
+    """Through a temporary file, so that a refused save writes nothing, and a large one needs no copy in memory."""
+    import tempfile
+
+    _require_binary("save", file)
+    name = getattr(file, "name", None)
+    ending = os.path.splitext(name)[1] if isinstance(name, str) else ""
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, f"tensors{ending}")
+        save(path, data, **options)
+        with open(path, "rb") as saved:
+            while block := saved.read(1 << 20):
+                while block and (written := file.write(block)) is not None:  # a raw file may take only a part
+                    block = block[written:]
+
+
 def save(
-    path: Path,
+    path: Path | IO[bytes],
     data: Operand | Mapping[str, Operand],
     *,
     metadata: Mapping[str, str] | None = None,
@@ -145,11 +171,14 @@ def save(
     """Save one tensor as .npy, or a dict as .npz if the path ends so, or else as .safetensors.
 
     The tensors may be on any device. The save is atomic: the path holds its earlier content or the whole new file.
+    A file object is written from its position, and stays open.
     Only .safetensors has metadata, and only .npz is compressed. Python's floats are saved as float64.
     """
     if not isinstance(path, str | bytes | os.PathLike):
+        if hasattr(path, "write"):
+            return _save_to_object(path, data, {"metadata": metadata, "format": format, "compress": compress})
         raise TypeError(
-            f"save: the first argument is a {type(path).__name__}, not a path; call devmat.save(path, data)"
+            f"save: the first argument is a {type(path).__name__}, not a path or a file; call devmat.save(path, data)"
         )
     if format not in (None, "npz", "safetensors"):
         raise InvalidArgumentError(f"format is {format!r}; use 'npz' or 'safetensors'")

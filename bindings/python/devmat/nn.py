@@ -6,9 +6,9 @@ A layer with no `seed` takes the next of a sequence that devmat.manual_seed() re
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
-from devmat import _convert, _core
+from devmat import _convert, _core, _torch_names
 from devmat._core import DType, Tensor
 from devmat._module import Initializer as Initializer, Module as Module, code_of, initializer_code
 from devmat._seeds import model_seed
@@ -16,6 +16,9 @@ from devmat.errors import InvalidArgumentError, NotFoundError, OutOfRangeError, 
 from devmat.typing import DeviceLike, DTypeLike, Operand
 
 Loss = Literal["cross_entropy", "mse"]
+
+if not TYPE_CHECKING:
+    __getattr__ = _torch_names.refuser("dm.nn")
 
 
 class Sequential(Module):
@@ -65,7 +68,7 @@ class Sequential(Module):
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_layers", ()):
             return self._layers[name]
-        raise AttributeError(f"Sequential has no attribute or layer {name!r}")
+        _torch_names.refuse("net", name)
 
     def __setattr__(self, name: str, value: object) -> None:
         if isinstance(value, Module) or name in vars(self).get("_layers", ()):

@@ -22,7 +22,11 @@ nb::str name_of(const Device& device) {
 }
 
 // Through the parser, which refuses an index that is negative or too large.
-Device gpu(const Index& index) { return {device_of(nb::str("gpu:{:d}").format(owned(PyNumber_Index(index.ptr()))))}; }
+devmat_device numbered(nb::handle name, const Index& index) {
+  return device_of(nb::str("{}:{:d}").format(name, owned(PyNumber_Index(index.ptr()))));
+}
+
+Device gpu(const Index& index) { return {numbered(nb::str("gpu"), index)}; }
 
 Device try_gpu(const Index& index) {
   const Py_ssize_t wide = PyNumber_AsSsize_t(index.ptr(), nullptr);
@@ -65,7 +69,15 @@ void bind_device_class(nb::module_& m) {
       "exist until it is used.\n\nInside `with device:`, new tensors are made there.");
   device
       .def(
-          "__init__", [](Device* self, const DeviceLike& name) { new (self) Device{device_of(name)}; }, "name"_a)
+          "__init__",
+          [](Device* self, const DeviceLike& name, const Index& index) {
+            new (self) Device{index.is_none() ? device_of(name) : numbered(name, index)};
+          },
+          "name"_a, "index"_a = nb::none())
+      .def_prop_ro(
+          "type",
+          [](const Device& self) { return take_string(ask<char*>(devmat_device_get_text, self.value, "platform")); },
+          "'cpu', 'cuda' or 'vulkan'.")
       .def_prop_ro(
           "is_gpu", [](const Device& self) { return self.value != kCpu; }, "False for the CPU.")
       .def_prop_ro(

@@ -16,6 +16,14 @@ constexpr Operation kUnary[] = {
     {"tanh", DEVMAT_UNARY_TANH, "For each element x: the hyperbolic tangent."},
     {"sigmoid", DEVMAT_UNARY_SIGMOID, "For each element x: 1 / (1 + exp(-x))."},
     {"silu", DEVMAT_UNARY_SILU, "For each element x: x * sigmoid(x)."},
+    {"sin", DEVMAT_UNARY_SIN, "For each element x: the sine."},
+    {"cos", DEVMAT_UNARY_COS, "For each element x: the cosine."},
+    {"floor", DEVMAT_UNARY_FLOOR, "For each element x: the nearest whole number that is not above it."},
+    {"ceil", DEVMAT_UNARY_CEIL, "For each element x: the nearest whole number that is not below it."},
+    {"round", DEVMAT_UNARY_ROUND, "For each element x: the nearest whole number; a tie goes to the even one."},
+    {"sign", DEVMAT_UNARY_SIGN, "For each element x: -1, 0 or 1; NaN stays NaN."},
+    {"isnan", DEVMAT_UNARY_ISNAN, "For each element x: whether it is NaN, as bool."},
+    {"isfinite", DEVMAT_UNARY_ISFINITE, "For each element x: whether it is neither NaN nor infinite, as bool."},
 };
 
 constexpr Operation kBinary[] = {
@@ -32,6 +40,8 @@ constexpr Operation kBinary[] = {
     {"less_equal", DEVMAT_BINARY_LESS_EQUAL, "For each pair of elements a and b: a <= b."},
     {"greater", DEVMAT_BINARY_GREATER, "For each pair of elements a and b: a > b."},
     {"greater_equal", DEVMAT_BINARY_GREATER_EQUAL, "For each pair of elements a and b: a >= b."},
+    {"floor_divide", DEVMAT_BINARY_FLOOR_DIVIDE, "For each pair of elements a and b: a // b, which rounds down; not of bool; an integer divisor of 0 gives 0."},
+    {"remainder", DEVMAT_BINARY_REMAINDER, "For each pair of elements a and b: a % b, with the sign of b; not of bool; an integer divisor of 0 gives 0."},
 };
 
 constexpr Operation kReductions[] = {
@@ -41,6 +51,7 @@ constexpr Operation kReductions[] = {
     {"max", DEVMAT_REDUCE_MAX, "Over some axes, or all: the greatest element."},
     {"argmin", DEVMAT_REDUCE_ARGMIN, "Over some axes, or all: the first index of the least, as int64, in row-major order of the reduced axes."},
     {"argmax", DEVMAT_REDUCE_ARGMAX, "Over some axes, or all: the first index of the greatest, as int64, in row-major order of the reduced axes."},
+    {"prod", DEVMAT_REDUCE_PROD, "Over some axes, or all: the product, in the dtype that a sum would have."},
 };
 
 inline void bind_forwarders(const FunctionAndMethod& bind) {
@@ -50,6 +61,15 @@ inline void bind_forwarders(const FunctionAndMethod& bind) {
   bind("write_rows", [](const Tensor& t, const Tensor& indices, const Tensor& values) {
     return Call(current_stream(t.device())).run(devmat_write_rows, t.get(), indices.get(), values.get());
   }, "indices"_a, "values"_a, "Writes `values` to the rows of `t` that `indices` names, as NumPy's t[indices] = values.");
+  bind("add_rows", [](const Tensor& t, const Tensor& indices, const Tensor& values) {
+    return Call(current_stream(t.device())).run(devmat_add_rows, t.get(), indices.get(), values.get());
+  }, "indices"_a, "values"_a, "Adds `values` to the rows of `t` that `indices` names, as NumPy's add.at(t, indices, values).");
+  bind("select_by_mask", [](const Tensor& t, const Tensor& mask) {
+    return Call(t.get(), mask.get()).make(devmat_select_by_mask, t.get(), mask.get());
+  }, "mask"_a, "The rows where a bool mask is true, as NumPy's t[mask].");
+  bind("flatnonzero", [](const Tensor& x) {
+    return Call(x.get()).make(devmat_flatnonzero, x.get());
+  }, "The int64 indices, in row-major order, of the elements that are not 0.");
   bind("softmax", [](const Tensor& x, int32_t axis, const Dim& dim, const Out& out) {
     return Call(x.get()).make_or_write(out, devmat_softmax, devmat_softmax_into, x.get(), axis_or_dim(axis, dim, -1));
   }, "axis"_a = -1, nb::kw_only(), "dim"_a = nb::none(), "out"_a = nb::none(), "exp(x) / sum(exp(x)) along one axis, for float types.");

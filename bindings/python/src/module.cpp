@@ -20,6 +20,8 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   bind_numbers(m, tensor);
   bind_exchange(m, tensor);
   bind_operations(m, tensor);
+  bind_reductions(m, tensor);
+  bind_matrices(m, tensor);
   bind_packed(m);
   bind_products(m);
   bind_transformer(m);

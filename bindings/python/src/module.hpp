@@ -15,6 +15,8 @@ void bind_indexing(nb::module_& m);
 void bind_numbers(nb::module_& m, TensorClass& tensor);
 void bind_exchange(nb::module_& m, TensorClass& tensor);
 void bind_operations(nb::module_& m, TensorClass& tensor);
+void bind_reductions(nb::module_& m, TensorClass& tensor);
+void bind_matrices(nb::module_& m, TensorClass& tensor);
 void bind_packed(nb::module_& m);
 void bind_products(nb::module_& m);
 void bind_transformer(nb::module_& m);

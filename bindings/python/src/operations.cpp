@@ -1,7 +1,7 @@
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "generated.hpp"
@@ -17,22 +17,18 @@ Tensor binary(devmat_binary_op op, nb::handle a, nb::handle b, const Out& out) {
   return result.is_valid() ? result : operand(like.is(a) ? b : a, like);  // which says what is wrong
 }
 
-Tensor reduce(devmat_reduce_op op, const Tensor& x, nb::handle axis, bool keepdims, const Out& out) {
-  const Axes axes(axis.is_none() ? nb::tuple() : nb::borrow(axis), x.ndim());
-  return Call(x.get()).make_or_write(out, devmat_reduce, devmat_reduce_into, op, x.get(),
-                                     axis.is_none() ? nullptr : axes.values, axes.count,
-                                     keepdims ? DEVMAT_REDUCE_KEEP_DIMS : 0);
-}
-
-Tensor norm(const Tensor& x, const nb::args& order, const Ints& axis, const DTypeLike& dtype, bool keepdims,
-            const Out& out) {
-  if (!order.empty()) {
-    fail(PyExc_TypeError,
-         "norm() takes its axis by keyword, as in norm(x, axis=1), since NumPy and PyTorch would read %R as an order; "
-         "it is always the 2-norm of the elements",
-         order[0].ptr());
-  }
-  return reduce(DEVMAT_REDUCE_NORM, dtype.is_none() ? x : cast(x, dtype_of(dtype)), axis, keepdims, out);
+Tensor clip(const Tensor& x, const Operand& low, const Operand& high, const Out& out) {
+  const auto bound = [&](nb::handle value, double open) -> std::optional<double> {
+    if (value.is_none()) return open;
+    const nb::object number = is_tensor(value.ptr()) ? nb::object() : as_number(value);
+    return number.is_valid() ? as_double(number, x.dtype()) : std::nullopt;
+  };
+  const auto least = bound(low, -INFINITY);
+  const auto greatest = bound(high, INFINITY);
+  if (least && greatest)
+    return Call(x.get()).make_or_write(out, devmat_clip, devmat_clip_into, x.get(), *least, *greatest);
+  if (high.is_none()) return binary(DEVMAT_BINARY_MAXIMUM, x, low, out);
+  return binary(DEVMAT_BINARY_MINIMUM, low.is_none() ? x : binary(DEVMAT_BINARY_MAXIMUM, x, low, {}), high, out);
 }
 
 Tensor gelu(const Tensor& x, const nb::str& approximate, const Out& out) {
@@ -58,28 +54,13 @@ Tensor where(const Tensor& condition, const Operand& a, const Operand& b, const 
       .make_or_write(out, devmat_where, devmat_where_into, condition.get(), x.get(), y.get());
 }
 
-Tensor concatenate(const std::vector<Tensor>& tensors, int32_t axis, const Out& out) {
+Tensor concatenate(const std::vector<Tensor>& tensors, int32_t axis, const Dim& dim, const Out& out) {
   if (tensors.empty()) fail(DEVMAT_ERROR_INVALID_ARGUMENT, "there are no tensors to join; give at least one");
   std::vector<const devmat_tensor*> handles(tensors.size());
   for (size_t i = 0; i < handles.size(); ++i) handles[i] = tensors[i].get();
   return Call(current_stream(tensors[0].device()))
       .make_or_write(out, devmat_concatenate, devmat_concatenate_into, handles.data(),
-                     static_cast<int32_t>(handles.size()), axis);
-}
-
-using Pair = std::pair<Tensor, Tensor>;
-
-Pair top_k(const Tensor& x, int64_t k, int32_t axis, bool largest, const std::optional<Pair>& out) {
-  const uint32_t flags = largest ? 0 : DEVMAT_TOP_K_SMALLEST;
-  const Call call(current_stream(x.device()));
-  if (out) {
-    call.run(devmat_top_k_into, x.get(), k, axis, flags, out->first.get(), out->second.get());
-    return *out;
-  }
-  devmat_tensor* values = nullptr;
-  devmat_tensor* indices = nullptr;
-  check(call.attempt(devmat_top_k, x.get(), k, axis, flags, call.stream(), &values, &indices));
-  return {Tensor::adopt(values), Tensor::adopt(indices)};
+                     static_cast<int32_t>(handles.size()), axis_or_dim(axis, dim, 0));
 }
 
 }  // namespace
@@ -103,34 +84,11 @@ void bind_operations(nb::module_& m, TensorClass& tensor) {
         "a"_a, "b"_a, nb::kw_only(), out, op.doc);
   }
 
-  for (const Operation& op : kReductions) {
-    const auto function = [&op](const Tensor& x, const Ints& axis, const DTypeLike& dtype, bool keepdims,
-                                const Out& result) {
-      return reduce(op.code, dtype.is_none() ? x : cast(x, dtype_of(dtype)), axis, keepdims, result);
-    };
-    both(op.name, function, "axis"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "keepdims"_a = false, out,
-         op.doc);
-  }
-  both("norm", norm, "order"_a, "axis"_a = nb::none(), "dtype"_a = nb::none(), "keepdims"_a = false, out,
-       "The Frobenius norm over some axes, or all, with no overflow on the way.");
-  for (const bool all : {false, true}) {
-    // By counting, since the least or greatest of no elements is an error.
-    const auto function = [=](const Tensor& x, const Ints& axis, bool keepdims, const Out& result) {
-      const Tensor marked = all ? binary(DEVMAT_BINARY_EQUAL, x, nb::int_(0), {}) : cast(x, DEVMAT_BOOL);
-      const Tensor count = reduce(DEVMAT_REDUCE_SUM, marked, axis, keepdims, {});
-      return binary(all ? DEVMAT_BINARY_EQUAL : DEVMAT_BINARY_NOT_EQUAL, count, nb::int_(0), result);
-    };
-    both(all ? "all" : "any", function, "axis"_a = nb::none(), nb::kw_only(), "keepdims"_a = false, out,
-         all ? "Whether no element is 0, over some axes or all."
-             : "Whether an element is not 0, over some axes or all.");
-  }
-
-  both("top_k", top_k, "k"_a, "axis"_a = -1, nb::kw_only(), "largest"_a = true, out,
-       "The k largest (or smallest) elements along an axis, in order, and their indices.");
-
+  both("clip", clip, "min"_a = nb::none(), "max"_a = nb::none(), nb::kw_only(), out,
+       "Each element, limited to the range from min to max. A bound may be a number, a tensor or None.");
   m.def("where", where, "condition"_a, "a"_a, "b"_a, nb::kw_only(), out,
         "a where the bool condition is true, and b elsewhere.");
-  m.def("concatenate", concatenate, "tensors"_a, "axis"_a = 0, nb::kw_only(), out,
+  m.def("concatenate", concatenate, "tensors"_a, "axis"_a = 0, nb::kw_only(), "dim"_a = nb::none(), out,
         "Join tensors along an axis that they have.");
 }
 

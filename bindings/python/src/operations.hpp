@@ -1,7 +1,5 @@
 #pragma once
 
-#include <nanobind/stl/optional.h>
-
 #include "module.hpp"
 
 namespace devmat::python {
@@ -24,13 +22,5 @@ struct FunctionAndMethod {
     tensor.def(name, function, extra...);
   }
 };
-
-// PyTorch's name for an axis.
-using Dim = std::optional<int32_t>;
-
-inline int32_t axis_or_dim(int32_t axis, const Dim& dim, int32_t default_axis) {
-  if (dim && axis != default_axis) fail(PyExc_TypeError, "axis and dim are one argument; give only one of them");
-  return dim.value_or(axis);
-}
 
 }  // namespace devmat::python

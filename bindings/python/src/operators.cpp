@@ -25,6 +25,7 @@ bool keeps_dtype(devmat_binary_op op) { return !compares(op) && op != DEVMAT_BIN
 // Of an operation that keeps the dtype.
 const char* name_of(devmat_binary_op op) {
   static constexpr const char* kNames[] = {"add", "subtract", "multiply", "divide", "power", "minimum", "maximum"};
+  if (op > DEVMAT_BINARY_MAXIMUM) return op == DEVMAT_BINARY_REMAINDER ? "remainder" : "floor_divide";
   return kNames[op - DEVMAT_BINARY_ADD];
 }
 
@@ -188,6 +189,8 @@ void add_operator_slots(std::vector<PyType_Slot>& slots) {
       DEVMAT_OPERATOR(Py_nb_subtract, Py_nb_inplace_subtract, arithmetic, DEVMAT_BINARY_SUBTRACT),
       DEVMAT_OPERATOR(Py_nb_multiply, Py_nb_inplace_multiply, arithmetic, DEVMAT_BINARY_MULTIPLY),
       DEVMAT_OPERATOR(Py_nb_true_divide, Py_nb_inplace_true_divide, arithmetic, DEVMAT_BINARY_DIVIDE),
+      DEVMAT_OPERATOR(Py_nb_floor_divide, Py_nb_inplace_floor_divide, arithmetic, DEVMAT_BINARY_FLOOR_DIVIDE),
+      DEVMAT_OPERATOR(Py_nb_remainder, Py_nb_inplace_remainder, arithmetic, DEVMAT_BINARY_REMAINDER),
       DEVMAT_OPERATOR(Py_nb_and, Py_nb_inplace_and, logic, DEVMAT_BINARY_MULTIPLY),
       DEVMAT_OPERATOR(Py_nb_or, Py_nb_inplace_or, logic, DEVMAT_BINARY_ADD),
       DEVMAT_OPERATOR(Py_nb_xor, Py_nb_inplace_xor, logic, DEVMAT_BINARY_NOT_EQUAL),

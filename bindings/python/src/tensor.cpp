@@ -68,6 +68,17 @@ PyObject* as_index(PyObject* self) noexcept {
   return nullptr;
 }
 
+// For a name of PyTorch's, the error gives devmat's way.
+PyObject* get_attribute(PyObject* self, PyObject* name) noexcept {
+  PyObject* value = PyObject_GenericGetAttr(self, name);
+  if (value != nullptr || !PyErr_ExceptionMatches(PyExc_AttributeError) || PyUnicode_GetLength(name) == 0 ||
+      PyUnicode_ReadChar(name, 0) == '_') {
+    return value;
+  }
+  PyErr_Clear();
+  return object_slot([&] { return python_function("devmat._torch_names", "refuse")("x", nb::handle(name)); });
+}
+
 void create_type() {
   static PyMemberDef members[] = {
       {"__weaklistoffset__", T_PYSSIZET, offsetof(TensorObject, weak_references), READONLY, nullptr}, {}};
@@ -76,6 +87,7 @@ void create_type() {
       {Py_tp_members, members},
       type_slot(Py_tp_new, refuse_construction),
       type_slot(Py_tp_dealloc, deallocate),
+      type_slot(Py_tp_getattro, get_attribute),
       type_slot(Py_tp_repr, represent),
       type_slot(Py_tp_hash, PyObject_HashNotImplemented),
       type_slot(Py_tp_iter, iterate),
@@ -142,6 +154,8 @@ int32_t checked_axis(int64_t axis, int32_t ndim) {
   return static_cast<int32_t>(axis < 0 ? axis + ndim : axis);
 }
 
+void refuse_axis_and_dim() { fail(PyExc_TypeError, "axis and dim are one argument; give only one of them"); }
+
 Axes::Axes(nb::handle ints, int32_t ndim) {
   const Dims wide(ints);
   for (; count < wide.count; ++count) values[count] = checked_axis(wide.values[count], ndim);
@@ -182,6 +196,11 @@ TensorClass bind_tensor(nb::module_& m) {
           "size", [](const Tensor& self) { return self.size(); }, "The number of elements.")
       .def_prop_ro(
           "nbytes", [](const Tensor& self) { return self.bytes(); }, "The size of the elements together, in bytes.")
+      .def_prop_rw(
+          "data", [](const Tensor& self) { return self; },
+          [](const Tensor& self, const Operand& value) { assign(self, value); },
+          "The tensor itself, for code that was written for PyTorch's parameters. Assigning to it copies the values "
+          "in.")
       .def(
           "data_ptr", [](const Tensor& self) { return reinterpret_cast<uintptr_t>(devmat_tensor_data(self.get())); },
           "The address of the first element, on the tensor's device. To use the memory, call access() instead.")

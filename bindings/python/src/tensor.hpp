@@ -1,6 +1,8 @@
 // devmat.Tensor is a plain CPython type: nanobind's instance table and dispatch would cost as much as a small product.
 #pragma once
 
+#include <nanobind/stl/optional.h>
+
 #include <optional>
 
 #include "device.hpp"
@@ -116,6 +118,9 @@ struct Dims {
   int32_t count = 0;
 
   Dims() = default;
+  Dims(std::initializer_list<int64_t> list) {
+    for (const int64_t value : list) append(value);
+  }
   explicit Dims(const Tensor& tensor);  // its shape
   explicit Dims(nb::handle ints);       // an integer, or a sequence of them
   void insert(int32_t at, int64_t value);
@@ -127,6 +132,22 @@ IntTuple int_tuple(const int64_t* values, int32_t count);
 
 // From 0; a negative axis counts from the end.
 int32_t checked_axis(int64_t axis, int32_t ndim);
+
+// PyTorch's name for an axis.
+using Dim = std::optional<int32_t>;
+
+[[noreturn]] void refuse_axis_and_dim();
+
+inline int32_t axis_or_dim(int32_t axis, const Dim& dim, int32_t default_axis) {
+  if (dim && axis != default_axis) refuse_axis_and_dim();
+  return dim.value_or(axis);
+}
+
+// The same where the default is None.
+inline nb::handle axis_or_dim(nb::handle axis, nb::handle dim) {
+  if (!axis.is_none() && !dim.is_none()) refuse_axis_and_dim();
+  return dim.is_none() ? axis : dim;
+}
 
 struct Axes {
   int32_t values[DEVMAT_MAX_DIMS] = {};
@@ -149,6 +170,9 @@ struct NamedHandles {
 Tensor to_device(const Tensor& tensor, devmat_device device);
 Tensor cast(const Tensor& tensor, devmat_dtype dtype);  // the same object if it has that dtype
 Tensor reshaped(const Tensor& tensor, const Dims& shape);
+// Any layout that stays within the tensor's memory, from `offset` elements after its first.
+Tensor strided_view(const Tensor& tensor, int64_t offset, const Dims& shape, const Dims& strides,
+                    bool read_only = false);
 void assign(const Tensor& destination, nb::handle value);
 
 // The slots that other files define.

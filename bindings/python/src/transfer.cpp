@@ -5,6 +5,8 @@
 namespace devmat::python {
 namespace {
 
+DEVMAT_ANNOTATION(CudaDevice, "int | devmat.typing.DeviceLike");
+
 Tensor cloned(const Tensor& tensor, const DeviceLike& device) {
   const devmat_device to = device.is_none() ? tensor.device() : device_of(device);
   const Call call = to == tensor.device() ? Call(tensor.get()) : Call(transfer_stream(to, tensor.device()));
@@ -36,6 +38,12 @@ Tensor assigned(const Tensor& tensor, const Operand& value) {
 void bind_fills(nb::module_& m) {
   m.def("empty", empty, "shape"_a, "dtype"_a, "device"_a.none(), "pinned"_a = false);
   m.def("arange", arange, "start"_a, "stop"_a, "step"_a, "dtype"_a, "device"_a.none());
+  m.def(
+      "fill_arange",
+      [](const Tensor& out, double start, double step) {
+        Call(out.get()).run(devmat_tensor_arange_into, start, step, out.get());
+      },
+      "out"_a, "start"_a, "step"_a);
   m.def(
       "fill_identity", [](const Tensor& out) { Call(out.get()).run(devmat_tensor_identity_into, out.get()); }, "out"_a);
   const auto random = [&](const char* name, decltype(&devmat_tensor_uniform_into) fill) {
@@ -80,6 +88,16 @@ void bind_transfers(nb::module_& m, TensorClass& tensor) {
       .def(
           "to", [](const Tensor& self, const DeviceLike& device) { return to_device(self, device_of(device)); },
           "device"_a, "This tensor if it is on the device already, or else a copy there.")
+      .def(
+          "cpu", [](const Tensor& self) { return to_device(self, kCpu); }, "to() the CPU.")
+      .def(
+          "cuda",
+          [](const Tensor& self, const CudaDevice& device) {
+            return to_device(self, device_of(python_function("devmat.cuda", "_device")(device, Device{self.device()})));
+          },
+          "device"_a = nb::none(),
+          "to() a CUDA device, given as an index or a name. By default it is the one that the tensor is on, or the "
+          "first.")
       .def("clone", cloned, "device"_a = nb::none(), "Always a row-major, writable copy: here, or on another device.")
       .def(
           "contiguous", [](const Tensor& self) { return self.has(DEVMAT_TENSOR_CONTIGUOUS) ? self : copied(self); },

@@ -39,7 +39,8 @@ Tensor with_new_axis(const Tensor& tensor, int64_t axis) {
   return reshaped(tensor, shape);
 }
 
-Tensor squeezed(const Tensor& tensor, const Ints& axis) {
+Tensor squeezed(const Tensor& tensor, const Ints& given_axis, const Ints& dim) {
+  const nb::handle axis = axis_or_dim(given_axis, dim);
   uint32_t named = 0;
   if (!axis.is_none()) {
     const Axes axes(axis, tensor.ndim());
@@ -55,6 +56,12 @@ Tensor squeezed(const Tensor& tensor, const Ints& axis) {
     if (!drop) shape.append(size);
   }
   return reshaped(tensor, shape);
+}
+
+Tensor unsqueezed(const Tensor& tensor, const std::optional<int64_t>& axis, const std::optional<int64_t>& dim) {
+  if (axis && dim) refuse_axis_and_dim();
+  if (!axis && !dim) fail(PyExc_TypeError, "unsqueeze() needs an axis");
+  return with_new_axis(tensor, axis ? *axis : *dim);
 }
 
 bool is_integer(nb::handle key) {
@@ -180,8 +187,10 @@ void bind_views(nb::module_& m, TensorClass& tensor) {
       .def(
           "flatten", [](const Tensor& self) { return reshaped(self, Dims(nb::int_(self.size()))); },
           "The elements along one axis. A view if the strides allow it, or else a copy.")
-      .def("squeeze", squeezed, "axis"_a = nb::none(), "A view without the given axes of size 1, or without any.")
-      .def("unsqueeze", with_new_axis, "axis"_a, "A view with a new axis of size 1.");
+      .def("squeeze", squeezed, "axis"_a = nb::none(), nb::kw_only(), "dim"_a = nb::none(),
+           "A view without the given axes of size 1, or without any.")
+      .def("unsqueeze", unsqueezed, "axis"_a = nb::none(), nb::kw_only(), "dim"_a = nb::none(),
+           "A view with a new axis of size 1.");
 }
 
 }  // namespace devmat::python

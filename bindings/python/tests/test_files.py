@@ -113,3 +113,24 @@ def test_errors(tmp_path: Path) -> None:
     dm.save(path, {"x": dm.ones(1)})
     with pytest.raises(KeyError, match="y"):
         dm.load(path, name="y")
+
+
+def test_file_objects_are_read_and_written(device: dm.Device, tmp_path: Path) -> None:
+    x = dm.arange(6, device=device).reshape(2, 3).T
+    stream = io.BytesIO()
+    stream.write(b"head")
+    dm.save(stream, x)
+    assert np.load(io.BytesIO(stream.getvalue()[4:])).tolist() == x.tolist()
+    stream.seek(4)
+    assert dm.load(stream, device).tolist() == x.tolist()
+
+    with (tmp_path / "all.npz").open("wb") as file:
+        with pytest.raises(TypeError):
+            dm.save(file, {"x": x, "bad": "text"})
+        assert file.tell() == 0
+        dm.save(file, {"x": x})
+    with (tmp_path / "all.npz").open("rb") as again, dm.File(again) as opened:
+        assert (opened.format, opened.load("x").tolist()) == ("npz", x.tolist())
+    for call in (dm.load, lambda text: dm.save(text, x)):
+        with pytest.raises(TypeError, match="open as text"):
+            call(io.StringIO())  # type: ignore[arg-type]

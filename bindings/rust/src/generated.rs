@@ -19,6 +19,14 @@ codes! {
         Gelu = DEVMAT_UNARY_GELU,
         GeluTanh = DEVMAT_UNARY_GELU_TANH,
         Silu = DEVMAT_UNARY_SILU,
+        Sin = DEVMAT_UNARY_SIN,
+        Cos = DEVMAT_UNARY_COS,
+        Floor = DEVMAT_UNARY_FLOOR,
+        Ceil = DEVMAT_UNARY_CEIL,
+        Round = DEVMAT_UNARY_ROUND,
+        Sign = DEVMAT_UNARY_SIGN,
+        IsNan = DEVMAT_UNARY_ISNAN,
+        IsFinite = DEVMAT_UNARY_ISFINITE,
     }
 }
 
@@ -38,6 +46,8 @@ codes! {
         LessEqual = DEVMAT_BINARY_LESS_EQUAL,
         Greater = DEVMAT_BINARY_GREATER,
         GreaterEqual = DEVMAT_BINARY_GREATER_EQUAL,
+        FloorDivide = DEVMAT_BINARY_FLOOR_DIVIDE,
+        Remainder = DEVMAT_BINARY_REMAINDER,
     }
 }
 
@@ -51,6 +61,11 @@ codes! {
         ArgMin = DEVMAT_REDUCE_ARGMIN,
         ArgMax = DEVMAT_REDUCE_ARGMAX,
         Norm = DEVMAT_REDUCE_NORM,
+        Prod = DEVMAT_REDUCE_PROD,
+        Variance = DEVMAT_REDUCE_VARIANCE,
+        StdDev = DEVMAT_REDUCE_STD_DEV,
+        SampleVariance = DEVMAT_REDUCE_SAMPLE_VARIANCE,
+        SampleStdDev = DEVMAT_REDUCE_SAMPLE_STD_DEV,
     }
 }
 
@@ -67,6 +82,16 @@ codes! {
 
 /// The C reference describes these in full.
 impl Tensor {
+    /// Each element, limited to the range from `low` to `high`.
+    pub fn clip(&self, low: f64, high: f64, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read()], stream, devmat_clip(self.as_raw(), low, high))
+    }
+
+    /// [`Tensor::clip`] into an existing tensor.
+    pub fn clip_into(&self, low: f64, high: f64, result: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.read(), result.written()], stream, devmat_clip_into(self.as_raw(), low, high, result.as_raw()))
+    }
+
     /// The rows that `indices` names, as NumPy's t\[indices\].
     pub fn gather_rows(&self, indices: &Self, stream: Option<&Stream>) -> Result<Self> {
         produce!([self.read(), indices.read()], stream, devmat_gather_rows(self.as_raw(), indices.as_raw()))
@@ -80,6 +105,31 @@ impl Tensor {
     /// Writes `values` to the rows of `self` that `indices` names, as NumPy's t\[indices\] = values.
     pub fn write_rows(&self, indices: &Self, values: &Self, stream: Option<&Stream>) -> Result<()> {
         run!([self.written(), indices.read(), values.read()], stream, devmat_write_rows(self.as_raw(), indices.as_raw(), values.as_raw()))
+    }
+
+    /// Adds `values` to the rows of `self` that `indices` names, as NumPy's add.at(t, indices, values).
+    pub fn add_rows(&self, indices: &Self, values: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.written(), indices.read(), values.read()], stream, devmat_add_rows(self.as_raw(), indices.as_raw(), values.as_raw()))
+    }
+
+    /// The rows where a bool mask is true, as NumPy's t\[mask\].
+    pub fn select_by_mask(&self, mask: &Self, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read(), mask.read()], stream, devmat_select_by_mask(self.as_raw(), mask.as_raw()))
+    }
+
+    /// The int64 indices, in row-major order, of the elements that are not 0.
+    pub fn flatnonzero(&self, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read()], stream, devmat_flatnonzero(self.as_raw()))
+    }
+
+    /// The running sum along an axis, in the dtype that a sum would have.
+    pub fn cumulative_sum(&self, axis: i32, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read()], stream, devmat_cumulative_sum(self.as_raw(), axis))
+    }
+
+    /// [`Tensor::cumulative_sum`] into an existing tensor.
+    pub fn cumulative_sum_into(&self, axis: i32, result: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.read(), result.written()], stream, devmat_cumulative_sum_into(self.as_raw(), axis, result.as_raw()))
     }
 
     /// exp(x) / sum(exp(x)) along one axis, for float types.
@@ -100,5 +150,25 @@ impl Tensor {
     /// [`Tensor::log_softmax`] into an existing tensor.
     pub fn log_softmax_into(&self, axis: i32, result: &Self, stream: Option<&Stream>) -> Result<()> {
         run!([self.read(), result.written()], stream, devmat_log_softmax_into(self.as_raw(), axis, result.as_raw()))
+    }
+
+    /// A copy that is sorted along an axis, with NaN as larger than any number.
+    pub fn sort(&self, axis: i32, descending: bool, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read()], stream, devmat_sort(self.as_raw(), axis, crate::ffi::flag(descending, crate::sys::DEVMAT_SORT_DESCENDING)))
+    }
+
+    /// [`Tensor::sort`] into an existing tensor.
+    pub fn sort_into(&self, axis: i32, descending: bool, result: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.read(), result.written()], stream, devmat_sort_into(self.as_raw(), axis, crate::ffi::flag(descending, crate::sys::DEVMAT_SORT_DESCENDING), result.as_raw()))
+    }
+
+    /// The int64 indices that sort along an axis; equal elements keep their order.
+    pub fn argsort(&self, axis: i32, descending: bool, stream: Option<&Stream>) -> Result<Self> {
+        produce!([self.read()], stream, devmat_argsort(self.as_raw(), axis, crate::ffi::flag(descending, crate::sys::DEVMAT_ARGSORT_DESCENDING)))
+    }
+
+    /// [`Tensor::argsort`] into an existing tensor.
+    pub fn argsort_into(&self, axis: i32, descending: bool, result: &Self, stream: Option<&Stream>) -> Result<()> {
+        run!([self.read(), result.written()], stream, devmat_argsort_into(self.as_raw(), axis, crate::ffi::flag(descending, crate::sys::DEVMAT_ARGSORT_DESCENDING), result.as_raw()))
     }
 }

@@ -5,10 +5,12 @@
 #include <variant>
 
 #include "core/commands/activation_backward.hpp"
+#include "core/commands/add_rows.hpp"
 #include "core/commands/arange.hpp"
 #include "core/commands/attention.hpp"
 #include "core/commands/binary.hpp"
 #include "core/commands/cast.hpp"
+#include "core/commands/compress.hpp"
 #include "core/commands/copy.hpp"
 #include "core/commands/fill.hpp"
 #include "core/commands/gather.hpp"
@@ -20,6 +22,7 @@
 #include "core/commands/reduce.hpp"
 #include "core/commands/rms_norm.hpp"
 #include "core/commands/rope.hpp"
+#include "core/commands/scan.hpp"
 #include "core/commands/softmax.hpp"
 #include "core/commands/top_k.hpp"
 #include "core/commands/transfer.hpp"
@@ -34,13 +37,13 @@ namespace devmat {
 // execute() for each kind, so a new one does not compile until every back end has it.
 using Command =
     std::variant<Copy, Fill, Transfer, Gemm, PackedGemm, PackWeight, UnpackWeight, Quantize, Dequantize, Cast, Unary,
-                 Binary, Where, Reduce, Softmax, TopK, Gather, Arange, Random, ActivationBackward, LayerNorm,
-                 LayerNormBackward, Loss, Update, Attention, RmsNorm, Rope, WriteRows>;
+                 Binary, Where, Reduce, Scan, Compress, Softmax, TopK, Gather, Arange, Random, ActivationBackward,
+                 LayerNorm, LayerNormBackward, Loss, Update, Attention, RmsNorm, Rope, WriteRows, AddRows>;
 
 // Whether it takes indices, labels, lengths or weights that only its kernel can check.
 inline bool can_fault(const Command& command) noexcept {
   if (const auto* attention = std::get_if<Attention>(&command)) return attention->has(Attention::kLength);
-  if (std::holds_alternative<WriteRows>(command)) return true;
+  if (std::holds_alternative<WriteRows>(command) || std::holds_alternative<AddRows>(command)) return true;
   const Loss* loss = std::get_if<Loss>(&command);
   return std::holds_alternative<Gather>(command) || std::holds_alternative<Quantize>(command) ||
          (loss != nullptr && loss->kind == LossKind::kCrossEntropy);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/commands/loop.hpp"
-#include "core/dtype.hpp"
+#include "core/math/convert.hpp"
 #include "core/op_codes.hpp"
 #include "core/op_list.hpp"
 
@@ -11,6 +11,16 @@ DEVMAT_DEFINE_OPS(ReduceOp, DEVMAT_REDUCE_OPS)
 
 DEVMAT_HOST_DEVICE constexpr bool gives_index(ReduceOp op) {
   return op == ReduceOp::kArgmin || op == ReduceOp::kArgmax;
+}
+
+DEVMAT_HOST_DEVICE constexpr bool is_variance(ReduceOp op) {
+  return op >= ReduceOp::kVariance && op <= ReduceOp::kSampleStdDev;
+}
+
+// The dtype of a sum or a product.
+constexpr DType sum_dtype(DType dtype) {
+  if (is_float(dtype)) return dtype;
+  return dtype >= DType::kUInt8 && dtype <= DType::kUInt64 ? DType::kUInt64 : DType::kInt64;
 }
 
 // It is not empty, and the output does not overlap the input.
@@ -25,6 +35,16 @@ struct Reduce {
 
   // What the elements are combined as: integers are averaged as float64.
   DEVMAT_HOST_DEVICE DType operand_dtype() const { return gives_index(op) ? dtype : result_dtype; }
+
+  // Writes one result, from the Work type or from float64.
+  template <class Value>
+  DEVMAT_HOST_DEVICE void store(int64_t offset, Value value) const {
+    visit_dtype(result_dtype, [&](auto item) {
+      using Result = decltype(item);
+      if constexpr (kIsFloat<Result> == kIsFloat<Value>)
+        static_cast<Result*>(results.data[1])[offset] = convert<Result>(value);
+    });
+  }
 
   // Whether neighbouring results read closer memory than the neighbouring elements of one result do.
   bool runs_across_results() const {

@@ -18,7 +18,7 @@ struct Candidate {
   }
 };
 
-// It is not empty, and no output overlaps the input.
+// It is not empty, and no output overlaps the input. A sort has k == length, and null for an output that it leaves out.
 struct TopK {
   Loop<3> rows;  // the first value, index and input of each; the other inputs follow with stride 1
   int64_t length;
@@ -47,7 +47,8 @@ DEVMAT_HOST_DEVICE uint64_t rank_key(T x, bool smallest) {
 
 // Makes element `index` of a row its result number `place`. `row` is from top.rows.locate().
 DEVMAT_HOST_DEVICE void store_ranked(const TopK& top, const int64_t (&row)[3], int64_t place, int64_t index) {
-  static_cast<int64_t*>(top.rows.data[1])[row[1] + place * top.index_stride] = index;
+  if (top.rows.data[1] != nullptr) static_cast<int64_t*>(top.rows.data[1])[row[1] + place * top.index_stride] = index;
+  if (top.rows.data[0] == nullptr) return;
   visit_word(item_size(top.dtype), [&](auto word) {
     using Word = decltype(word);
     static_cast<Word*>(top.rows.data[0])[row[0] + place * top.value_stride] =

@@ -9,7 +9,9 @@ namespace devmat {
 struct Unary {
   Loop<2> loop;
   UnaryOp op;
-  DType dtype;
+  DType dtype;  // of the input
+
+  DEVMAT_HOST_DEVICE DType result_dtype() const { return is_predicate(op) ? DType::kBool : dtype; }
 };
 
 }  // namespace devmat

@@ -8,11 +8,12 @@
 // fast, and blocks are merged as Accumulators, which keeps a long sum accurate.
 namespace devmat {
 
-enum class Fold : int32_t { kSum, kSquares, kMin, kMax };
+enum class Fold : int32_t { kSum, kSquares, kProduct, kMin, kMax };
 
 DEVMAT_HOST_DEVICE constexpr Fold fold_of(ReduceOp op) {
   if (op == ReduceOp::kMin || op == ReduceOp::kArgmin) return Fold::kMin;
   if (op == ReduceOp::kMax || op == ReduceOp::kArgmax) return Fold::kMax;
+  if (op == ReduceOp::kProd) return Fold::kProduct;
   return op == ReduceOp::kNorm ? Fold::kSquares : Fold::kSum;
 }
 
@@ -22,6 +23,7 @@ DEVMAT_HOST_DEVICE decltype(auto) visit_fold(Fold fold, F&& f) {
   switch (fold) {
     case Fold::kSum: return f(std::integral_constant<Fold, Fold::kSum>{});
     case Fold::kSquares: return f(std::integral_constant<Fold, Fold::kSquares>{});
+    case Fold::kProduct: return f(std::integral_constant<Fold, Fold::kProduct>{});
     case Fold::kMin: return f(std::integral_constant<Fold, Fold::kMin>{});
     default: return f(std::integral_constant<Fold, Fold::kMax>{});
   }
@@ -35,13 +37,14 @@ DEVMAT_HOST_DEVICE T fold_term(T x) {
 
 template <Fold kFold, class T>
 DEVMAT_HOST_DEVICE T fold_pair(T a, T b) {
-  constexpr BinaryOp kOp = kFold == Fold::kMin   ? BinaryOp::kMinimum
-                           : kFold == Fold::kMax ? BinaryOp::kMaximum
-                                                 : BinaryOp::kAdd;
+  constexpr BinaryOp kOp = kFold == Fold::kMin       ? BinaryOp::kMinimum
+                           : kFold == Fold::kMax     ? BinaryOp::kMaximum
+                           : kFold == Fold::kProduct ? BinaryOp::kMultiply
+                                                     : BinaryOp::kAdd;
   return binary_formula<kOp>(a, b);
 }
 
-// The state of one result after some of its elements. T is a Work type.
+// The state of one sum, norm or extreme after some of its elements. T is a Work type.
 template <class T>
 struct Accumulator {
   static constexpr bool kFloat = std::is_floating_point_v<T>;
@@ -91,9 +94,8 @@ struct Accumulator {
   static DEVMAT_HOST_DEVICE bool matches(T element, T extreme) { return element == extreme || is_nan(element); }
 
   DEVMAT_HOST_DEVICE void store(const Reduce& reduce, int64_t offset) const {
-    void* const data = reduce.results.data[1];
     if (gives_index(reduce.op)) {
-      static_cast<int64_t*>(data)[offset] = tag;
+      static_cast<int64_t*>(reduce.results.data[1])[offset] = tag;
       return;
     }
     Value result = value;
@@ -102,10 +104,7 @@ struct Accumulator {
       if (reduce.op == ReduceOp::kMean) result /= static_cast<double>(reduce.elements.size());
       if (reduce.op == ReduceOp::kNorm) result = ::sqrt(result) * (tag < 0 ? 1 / kScale : tag > 0 ? kScale : 1);
     }
-    visit_dtype(reduce.result_dtype, [&](auto item) {
-      using Result = decltype(item);
-      if constexpr (kIsFloat<Result> == kFloat) static_cast<Result*>(data)[offset] = convert<Result>(result);
-    });
+    reduce.store(offset, result);
   }
 
  private:

@@ -18,9 +18,17 @@ struct LibraryMath {
   DEVMAT_X(tanh)
   DEVMAT_X(sin)
   DEVMAT_X(cos)
+  DEVMAT_X(floor)
+  DEVMAT_X(ceil)
+  DEVMAT_X(rint)
 #undef DEVMAT_X
-  static DEVMAT_HOST_DEVICE float pow(float x, float y) { return ::powf(x, y); }
-  static DEVMAT_HOST_DEVICE double pow(double x, double y) { return ::pow(x, y); }
+#define DEVMAT_X(name)                                                               \
+  static DEVMAT_HOST_DEVICE float name(float x, float y) { return ::name##f(x, y); } \
+  static DEVMAT_HOST_DEVICE double name(double x, double y) { return ::name(x, y); }
+  DEVMAT_X(pow)
+  DEVMAT_X(fmod)
+  DEVMAT_X(copysign)
+#undef DEVMAT_X
   template <class T>
   static DEVMAT_HOST_DEVICE T activate(Activation activation, T x) {
     return devmat::activate(activation, x);
@@ -51,12 +59,37 @@ DEVMAT_HOST_DEVICE T integer_power(T base, T exponent) {
   return static_cast<T>(power);
 }
 
+template <class T>
+DEVMAT_HOST_DEVICE auto is_nan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+// A predicate gives bool, and the others T.
 template <UnaryOp kOp, class Math = LibraryMath, class T>
-DEVMAT_HOST_DEVICE T unary_formula(T x) {
+DEVMAT_HOST_DEVICE std::conditional_t<is_predicate(kOp), bool, T> unary_formula(T x) {
   if constexpr (kOp == UnaryOp::kNegate) {
     return static_cast<T>(-wrapping(x));
-  } else if constexpr (std::is_unsigned_v<T>) {
+  } else if constexpr (is_predicate(kOp) && std::is_integral_v<T>) {
+    return kOp == UnaryOp::kIsfinite;
+  } else if constexpr (kOp == UnaryOp::kIsnan) {
+    return is_nan(x);
+  } else if constexpr (kOp == UnaryOp::kIsfinite) {
+    return Math::fabs(x) < T(INFINITY);
+  } else if constexpr (kOp == UnaryOp::kSign) {
+    const T unit = x > 0 ? T(1) : x == 0 ? T(0) : T(-1);
+    return is_nan(x) ? x : unit;
+  } else if constexpr (std::is_unsigned_v<T> || (std::is_integral_v<T> && kOp > UnaryOp::kRelu)) {
     return x;
+  } else if constexpr (kOp == UnaryOp::kFloor) {
+    return Math::floor(x);
+  } else if constexpr (kOp == UnaryOp::kCeil) {
+    return Math::ceil(x);
+  } else if constexpr (kOp == UnaryOp::kRound) {
+    return Math::rint(x);
+  } else if constexpr (kOp == UnaryOp::kSin) {
+    return Math::sin(x);
+  } else if constexpr (kOp == UnaryOp::kCos) {
+    return Math::cos(x);
   } else if constexpr (kOp == UnaryOp::kAbs && std::is_integral_v<T>) {
     return x < 0 ? unary_formula<UnaryOp::kNegate>(x) : x;
   } else if constexpr (kOp == UnaryOp::kAbs) {
@@ -83,9 +116,32 @@ DEVMAT_HOST_DEVICE T unary_formula(T x) {
   }
 }
 
-template <class T>
-DEVMAT_HOST_DEVICE auto is_nan(T x) {
-  return x != x;  // NOLINT(misc-redundant-expression)
+// Python's // or %, from C's remainder `rest`, which has the sign of `a`. The roundings and the zeros are NumPy's.
+template <BinaryOp kOp, class T>
+DEVMAT_HOST_DEVICE T floored_division(T a, T b, T rest) {
+  const bool overshot = (rest != 0) & ((rest < 0) != (b < 0));
+  if constexpr (kOp == BinaryOp::kRemainder) {
+    return LibraryMath::copysign(overshot ? rest + b : rest, b);
+  } else {
+    const T quotient = (a - rest) / b - (overshot ? T(1) : T(0));
+    const T below = LibraryMath::floor(quotient);
+    const T whole = quotient - below > T(0.5) ? below + 1 : below;
+    return b == 0 ? a / b : LibraryMath::copysign(whole, a / b);
+  }
+}
+
+template <BinaryOp kOp, class T>
+DEVMAT_HOST_DEVICE T integer_floored_division(T a, T b) {
+  constexpr bool kRemainder = kOp == BinaryOp::kRemainder;
+  if (b == 0) return 0;
+  if constexpr (std::is_signed_v<T>) {
+    if (b == -1) return kRemainder ? 0 : static_cast<T>(-wrapping(a));  // the least integer would trap
+    const auto rest = a % b;
+    const bool overshot = (rest != 0) & ((rest ^ b) < 0);
+    return static_cast<T>(kRemainder ? rest + (overshot ? b : 0) : a / b - (overshot ? 1 : 0));
+  } else {
+    return static_cast<T>(kRemainder ? a % b : a / b);
+  }
 }
 
 // A comparison gives bool, and the others T.
@@ -103,6 +159,10 @@ DEVMAT_HOST_DEVICE auto binary_formula(T a, T b) {
     return integer_power(a, b);
   } else if constexpr (kOp == BinaryOp::kPower) {
     return LibraryMath::pow(a, b);
+  } else if constexpr (is_floor_division(kOp) && std::is_integral_v<T>) {
+    return integer_floored_division<kOp>(a, b);
+  } else if constexpr (is_floor_division(kOp)) {
+    return floored_division<kOp>(a, b, LibraryMath::fmod(a, b));
   } else if constexpr (kOp == BinaryOp::kMinimum) {
     const T lesser = a < b ? a : b;
     return T(is_nan(a) ? a : lesser);

@@ -13,9 +13,9 @@ Tensor valid_tensor(const Variable& v, Device device) {
   if (v.is({"quantize.weight"})) return ones({2, 32}, DType::float32, device);
   if (v.is({"attention*.length"})) return ones({}, DType::int32, device);
   if (v.is({"rope*.factors"})) return ones({1}, DType::float32, device);
-  if (v.is({"*.condition"})) return ones({2, 2}, DType::boolean, device);
-  if (v.is({"gather*.indices", "write_rows.indices", "rope*.positions"})) return ones({2}, DType::int64, device);
-  if (v.is({"top_k_into.indices"})) return ones({2, 2}, DType::int64, device);
+  if (v.is({"*.condition", "select_by_mask.mask"})) return ones({2, 2}, DType::boolean, device);
+  if (v.is({"*_rows*.indices", "rope*.positions"})) return ones({2}, DType::int64, device);
+  if (v.is({"top_k_into.indices", "argsort_into.result"})) return ones({2, 2}, DType::int64, device);
   if (v.is({"*.bias", "*_norm*.weight", "reduce_into.result"})) return ones({2}, DType::float32, device);
   return matrix(device);
 }

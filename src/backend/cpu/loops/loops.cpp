@@ -1,4 +1,6 @@
 // The loops that are compiled once, and the choice among the others.
+#include <algorithm>
+
 #include "backend/cpu/isa.hpp"
 #include "backend/cpu/loops/plain.hpp"
 
@@ -37,12 +39,25 @@ MapLoops map_loops(DType dtype) {
   }
 }
 
+int64_t count_true(const uint8_t* x, int64_t count) {
+  constexpr int64_t kBlock = 240;  // whole vectors, whose count fits a byte
+  int64_t total = 0;
+  for (int64_t first = 0; first < count; first += kBlock) {
+    uint8_t part = 0;
+    for (int64_t i = first, last = std::min(count, first + kBlock); i < last; ++i) {
+      part = static_cast<uint8_t>(part + (x[i] != 0 ? 1 : 0));
+    }
+    total += part;
+  }
+  return total;
+}
+
 template <class T>
 FoldLoops<T> fold_loops() {
   if constexpr (std::is_floating_point_v<T>) {
     return float_loops<T>().folds;
   } else {
-    return {plain_fold<T>, fold_columns_loop<T>, nullptr, INT64_MAX};
+    return {plain_fold<T>, fold_columns_loop<T>, plain_fold_rows<T>, nullptr, nullptr, INT64_MAX};
   }
 }
 

@@ -16,7 +16,8 @@ void convert_loop(void* to, const void* from, int64_t count) {
 
 template <UnaryOp kOp, class T>
 void plain_unary(void* to, const void* x, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) static_cast<T*>(to)[i] = unary_formula<kOp>(static_cast<const T*>(x)[i]);
+  auto* out = static_cast<std::conditional_t<is_predicate(kOp), uint8_t, T>*>(to);
+  for (int64_t i = 0; i < count; ++i) out[i] = unary_formula<kOp>(static_cast<const T*>(x)[i]);
 }
 
 template <class T>
@@ -64,6 +65,23 @@ T plain_fold(Fold fold, const T* x, int64_t count) {
     for (int64_t i = 1; i < count; ++i) folded = fold_pair<kFold>(folded, fold_term<kFold>(x[i]));
     return folded;
   });
+}
+
+template <class T>
+void plain_fold_rows(Fold fold, T* folded, const T* x, int64_t pitch, int64_t length, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) folded[i] = plain_fold(fold, x + i * pitch, length);
+}
+
+template <class T>
+void column_deviations_loop(T* __restrict sums, T* __restrict squares, const T* centers, const T* x, int64_t pitch,
+                            int64_t rows, int64_t count) {
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = 0; i < count; ++i) {
+      const T distance = x[row * pitch + i] - centers[i];
+      sums[i] += distance;
+      squares[i] += distance * distance;
+    }
+  }
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "backend/cpu/loops/loops.hpp"
 #include "backend/cpu/ops/execute.hpp"
 #include "backend/cpu/ops/stage.hpp"
@@ -52,22 +54,6 @@ void map(const Loop<N>& loop, const Operand (&operands)[N], int64_t grain, const
   });
 }
 
-template <class Word>
-void where_loop(void* const (&pointers)[4], int64_t count) {
-  auto* to = static_cast<std::byte*>(pointers[0]);
-  const auto* condition = static_cast<const uint8_t*>(pointers[1]);
-  const auto* a = static_cast<const std::byte*>(pointers[2]);
-  const auto* b = static_cast<const std::byte*>(pointers[3]);
-  for (int64_t i = 0; i < count; ++i) {
-    Word yes;
-    Word no;
-    memcpy(&yes, a + i * sizeof(Word), sizeof(Word));
-    memcpy(&no, b + i * sizeof(Word), sizeof(Word));
-    const Word chosen = condition[i] != 0 ? yes : no;
-    memcpy(to + i * sizeof(Word), &chosen, sizeof(Word));
-  }
-}
-
 }  // namespace
 
 void execute(const Cast& cast) {
@@ -79,7 +65,8 @@ void execute(const Cast& cast) {
 void execute(const Unary& unary) {
   const DType as = loop_dtype(unary.dtype);
   const auto run = map_loops(as).unary;
-  map(unary.loop, {{unary.loop.data[0], unary.dtype, as}, {unary.loop.data[1], unary.dtype, as}},
+  const Operand output{unary.loop.data[0], unary.result_dtype(), is_predicate(unary.op) ? DType::kBool : as};
+  map(unary.loop, {output, {unary.loop.data[1], unary.dtype, as}},
       takes_integers(unary.op) ? kLightGrain : heavy_grain(as),
       [&](void* const(&pointers)[2], int64_t count) { run(unary.op, pointers[0], pointers[1], count); });
 }
@@ -89,17 +76,14 @@ void execute(const Binary& binary) {
   const auto run = map_loops(as).binary;
   const Operand output{binary.loop.data[0], binary.result_dtype(), is_comparison(binary.op) ? DType::kBool : as};
   map(binary.loop, {output, {binary.input(1), binary.input_dtype(1), as}, {binary.input(2), binary.input_dtype(2), as}},
-      binary.op == BinaryOp::kPower ? heavy_grain(as) : kLightGrain,
+      binary.op == BinaryOp::kPower || is_floor_division(binary.op) ? heavy_grain(as) : kLightGrain,
       [&](void* const(&pointers)[3], int64_t count) { run(binary.op, pointers[0], pointers[1], pointers[2], count); });
 }
 
 void execute(const Where& where) {
   DType word{};
-  void (*run)(void* const(&)[4], int64_t) = nullptr;
-  visit_word(where.item_size, [&]<class Word>(Word) {
-    word = kDTypeOf<Word>;
-    run = where_loop<Word>;
-  });
+  visit_word(where.item_size, [&]<class Word>(Word) { word = kDTypeOf<Word>; });
+  const auto run = vector_loops().where[std::countr_zero(static_cast<uint32_t>(where.item_size))];
   void* const* data = where.loop.data;
   map(where.loop,
       {{data[0], word, word}, {data[1], DType::kBool, DType::kBool}, {data[2], word, word}, {data[3], word, word}},

@@ -14,6 +14,8 @@ void execute(const Unary& unary);
 void execute(const Binary& binary);
 void execute(const Where& where);
 void execute(const Reduce& reduce);
+void execute(const Scan& scan);
+void execute(const Compress& compress);
 void execute(const Softmax& softmax);
 void execute(const TopK& top);
 void execute(const Gather& gather);
@@ -28,6 +30,7 @@ void execute(const Attention& attention);
 void execute(const RmsNorm& norm);
 void execute(const Rope& rope);
 void execute(const WriteRows& write);
+void execute(const AddRows& add);
 void execute(const PackedGemm& product);
 void execute(const PackWeight& pack);
 void execute(const UnpackWeight& unpack);
@@ -42,5 +45,8 @@ inline void execute(const Gemm& product) {
 
 // Backend::own_layout_bytes().
 size_t own_layout_bytes(const PackedMatrix& weight);
+
+// A top-k of all the elements.
+void sort_rows(const TopK& top);
 
 }  // namespace devmat::cpu

@@ -1,161 +1,209 @@
-// How the work is cut up depends on the layout alone, and parts are merged in order, so a result has the same bits with
-// any number of threads.
-#include <vector>
-
-#include "backend/cpu/loops/loops.hpp"
 #include "backend/cpu/ops/execute.hpp"
-#include "backend/cpu/ops/stage.hpp"
-#include "backend/cpu/ops/walk.hpp"
+#include "backend/cpu/ops/reducer.hpp"
+#include "core/math/moments.hpp"
+#include "core/math/running_product.hpp"
 
 namespace devmat::cpu {
 namespace {
 
-constexpr int64_t kReduceGrain = 64 << 10;  // elements in a thread's task
-constexpr int64_t kRowBlock = 2048;         // elements in one fold along a row
-constexpr int64_t kColumnBlock = 64;        // and down a column
-constexpr int64_t kWidth = 1024;            // results in progress at once
-constexpr int64_t kLeastColumns = 8;        // fewer do not fill a vector
-constexpr int64_t kEnoughTasks = 256;
-
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
+// The first place of an extreme that `x` holds.
 template <class T>
-class Reducer {
- public:
-  explicit Reducer(const Reduce& reduce)
-      : reduce_(reduce),
-        loops_(fold_loops<T>()),
-        fold_(fold_of(reduce.op)),
-        result_stride_(reduce.results.strides[0][reduce.results.ndim - 1]),
-        element_stride_(reduce.elements.strides[0][reduce.elements.ndim - 1]),
-        by_columns_(reduce.results.shape[reduce.results.ndim - 1] >= kLeastColumns && reduce.runs_across_results()) {}
+int64_t find_extreme(const FoldLoops<T>& loops, Fold fold, const T* x, int64_t count, T extreme) {
+  constexpr int64_t kSkip = 128;  // a vector fold rules out this many at once
+  constexpr int64_t kFew = 32;    // looking at them all costs less than a mispredicted branch
+  int64_t at = 0;
+  if (count <= kFew && !is_nan(extreme)) {
+    for (int64_t i = count - 1; i >= 0; --i) at = x[i] == extreme ? i : at;
+    return at;
+  }
+  while (at + kSkip < count && !Accumulator<T>::matches(loops.fold(fold, x + at, kSkip), extreme)) at += kSkip;
+  while (at + 1 < count && !Accumulator<T>::matches(x[at], extreme)) ++at;
+  return at;
+}
 
-  void run() const {
-    const int64_t results = reduce_.results.size();
-    const int64_t length = reduce_.elements.size();
-    if (results * length < 2 * kReduceGrain) return run_whole(0, results);
-    // A task is a group of results, and a span of their elements.
-    const int64_t group = std::min(results, std::max(by_columns_ ? kWidth : 1, kReduceGrain / length));
-    const int64_t groups = divide_up(results, group);
-    const int64_t least_span =
-        std::max({kReduceGrain / group, 4 * kColumnBlock, length / divide_up(kEnoughTasks, groups)});
-    const int64_t span = divide_up(least_span, kColumnBlock) * kColumnBlock;
-    const int64_t parts = divide_up(length, span);
-    const auto group_end = [&](int64_t index) { return std::min(results, (index + 1) * group); };
-    if (parts == 1 || groups >= kEnoughTasks) {
-      return parallel_for(groups, [&](int64_t task) { run_whole(task * group, group_end(task)); });
+// Sums, norms and extremes.
+template <class T>
+struct FoldBlocks {
+  using State = Accumulator<T>;
+
+  ReduceOp op;
+  Fold fold = fold_of(op);
+  FoldLoops<T> loops = fold_loops<T>();
+
+  void add_row(State& state, const Line& row, int64_t count, int64_t index) const {
+    if (fold == Fold::kSum && row.is_dense(DType::kBool)) {
+      return state.merge(
+          op, {static_cast<typename State::Value>(count_true(static_cast<const uint8_t*>(row.data), count)), 0, 0});
     }
-    std::vector<Accumulator<T>> accumulators(parts * results);
-    parallel_for(parts * groups, [&](int64_t task) {
-      const int64_t part = task / groups;
-      Accumulator<T>* next = &accumulators[part * results + task % groups * group];
-      visit(task % groups * group, group_end(task % groups), part * span, std::min(length, (part + 1) * span),
-            [&](const Accumulator<T>& accumulator, int64_t) { *next++ = accumulator; });
-    });
-    for (int64_t part = 1; part < parts; ++part) {
-      for (int64_t i = 0; i < results; ++i) accumulators[i].merge(reduce_.op, accumulators[part * results + i]);
-    }
-    for (int64_t i = 0; i < results; ++i) {
-      int64_t at[2];
-      reduce_.results.locate(i, at);
-      accumulators[i].store(reduce_, at[1]);
-    }
-  }
-
- private:
-  void run_whole(int64_t first, int64_t last) const {
-    visit(first, last, 0, reduce_.elements.size(),
-          [&](const Accumulator<T>& accumulator, int64_t offset) { accumulator.store(reduce_, offset); });
-  }
-
-  // Calls done(accumulator, output offset) for results [first, last), over their elements [from, to).
-  template <class Done>
-  void visit(int64_t first, int64_t last, int64_t from, int64_t to, const Done& done) const {
-    const int64_t output_stride = reduce_.results.strides[1][reduce_.results.ndim - 1];
-    walk_range(reduce_.results, first, last, [&](const int64_t(&at)[2], int64_t count) {
-      Accumulator<T> accumulators[kWidth];
-      for (int64_t left = 0; left < count; left += kWidth) {
-        const int64_t width = std::min(kWidth, count - left);
-        std::fill_n(accumulators, width, Accumulator<T>::none());
-        add(accumulators, width, at[0] + left * result_stride_, from, to);
-        for (int64_t i = 0; i < width; ++i) done(accumulators[i], at[1] + (left + i) * output_stride);
-      }
-    });
-  }
-
-  [[gnu::noinline]] void add(Accumulator<T>* accumulators, int64_t width, int64_t offset, int64_t from,
-                             int64_t to) const {
-    const Line input{reduce_.results.data[0], reduce_.dtype, element_stride_};
-    const int64_t block = by_columns_ ? kColumnBlock : std::min(kRowBlock, loops_.longest);
-    walk_range(reduce_.elements, from, to, [&](const int64_t(&at)[1], int64_t count) {
-      const Line line = input.offset(offset + at[0]);
-      for (int64_t i = 0; i < (by_columns_ ? 1 : width); ++i) {
-        for (int64_t done = 0; done < count; done += block) {
-          const Line start = line.offset(i * result_stride_ + done * element_stride_);
-          if (by_columns_) {
-            add_columns(accumulators, width, start, std::min(block, count - done), from + done);
-          } else {
-            add_row(accumulators[i], start, std::min(block, count - done), from + done);
-          }
-        }
-      }
-      from += count;
-    });
-  }
-
-  void add_row(Accumulator<T>& accumulator, const Line& row, int64_t count, int64_t index) const {
     alignas(64) T buffer[kRowBlock];
     const T* x = dense(row, count, buffer);
-    add_block(accumulator, loops_.fold(fold_, x, count), count, index, [=] { return x; });
+    add_block(state, loops.fold(fold, x, count), count, index, [=] { return x; });
   }
 
-  void add_columns(Accumulator<T>* accumulators, int64_t width, const Line& column, int64_t rows, int64_t index) const {
+  void add_columns(State* states, const Columns& columns, int64_t index) const {
     alignas(64) T folded[kWidth];
-    alignas(64) T buffer[kWidth];
-    const Line row{column.data, column.dtype, result_stride_};
-    if (row.is_dense(kDTypeOf<T>)) {
-      loops_.fold_columns(fold_, folded, true, static_cast<const T*>(row.data), column.stride, rows, width);
-    } else {
-      // Short rows that follow on from each other are staged together.
-      const int64_t at_once = column.stride == width * row.stride ? kWidth / width : 1;
-      for (int64_t r = 0; r < rows; r += at_once) {
-        const int64_t staged = std::min(at_once, rows - r);
-        stage_in(row.offset(r * column.stride), staged * width, kDTypeOf<T>, buffer);
-        loops_.fold_columns(fold_, folded, r == 0, buffer, width, staged, width);
-      }
-    }
-    for (int64_t i = 0; i < width; ++i) {
-      add_block(accumulators[i], folded[i], rows, index,
-                [&] { return dense(column.offset(i * row.stride), rows, buffer); });
+    alignas(64) T buffer[kColumnBlock];
+    columns.fold(loops, fold, folded);
+    for (int64_t i = 0; i < columns.width; ++i) {
+      add_block(states[i], folded[i], columns.rows, index,
+                [&] { return dense(columns.column(i), columns.rows, buffer); });
     }
   }
 
   template <class Elements>
-  void add_block(Accumulator<T>& accumulator, T folded, int64_t count, int64_t index, const Elements& elements) const {
-    const auto find = [&](T extreme) {
-      constexpr int64_t kSkip = 128;  // a vector fold rules out this many at once
-      const T* x = elements();
-      int64_t at = 0;
-      while (at + kSkip < count && !Accumulator<T>::matches(loops_.fold(fold_, x + at, kSkip), extreme)) at += kSkip;
-      while (at + 1 < count && !Accumulator<T>::matches(x[at], extreme)) ++at;
-      return at;
-    };
-    accumulator.add(
-        reduce_.op, folded, index, [&](T scale) { return loops_.scaled_squares(elements(), count, scale); }, find);
+  void add_block(State& state, T folded, int64_t count, int64_t index, const Elements& elements) const {
+    state.add(
+        op, folded, index, [&](T scale) { return loops.scaled_squares(elements(), count, scale); },
+        [&](T extreme) { return find_extreme(loops, fold, elements(), count, extreme); });
+  }
+};
+
+// Two passes over each block: its mean, then the distances from that.
+template <class T>
+struct VarianceBlocks {
+  using State = Moments;
+
+  ReduceOp op;
+  FoldLoops<T> loops = fold_loops<T>();
+  DeviationLoops<T> deviations = float_loops<T>().deviations;
+
+  void add_row(State& state, const Line& row, int64_t count, int64_t /*index*/) const {
+    alignas(64) T buffer[kRowBlock];
+    const T* x = dense(row, count, buffer);
+    const T center = loops.fold(Fold::kSum, x, count) / static_cast<T>(count);
+    T sum = 0;
+    T squares = 0;
+    deviations.row(&sum, &squares, center, x, count);
+    state.merge(op, Moments::of_block(center, sum, squares, static_cast<double>(count)));
   }
 
-  const Reduce& reduce_;
-  const FoldLoops<T> loops_;
-  const Fold fold_;
-  const int64_t result_stride_;  // both of the input, along the innermost dimension
-  const int64_t element_stride_;
-  const bool by_columns_;
+  void add_columns(State* states, const Columns& columns, int64_t /*index*/) const {
+    alignas(64) T centers[kWidth];
+    alignas(64) T sums[kWidth];
+    alignas(64) T squares[kWidth];
+    columns.fold(loops, Fold::kSum, centers);
+    for (int64_t i = 0; i < columns.width; ++i) {
+      centers[i] /= static_cast<T>(columns.rows);
+      sums[i] = squares[i] = 0;
+    }
+    columns.for_each_tile<T>([&](const T* x, int64_t pitch, int64_t rows, bool) {
+      deviations.columns(sums, squares, centers, x, pitch, rows, columns.width);
+    });
+    for (int64_t i = 0; i < columns.width; ++i) {
+      states[i].merge(op, Moments::of_block(centers[i], sums[i], squares[i], static_cast<double>(columns.rows)));
+    }
+  }
 };
+
+// A few factors are multiplied in their own precision, and again one by one if that leaves its range.
+template <class T>
+struct ProductBlocks {
+  using State = RunningProduct<T>;
+
+  ReduceOp op;
+  FoldLoops<T> loops = fold_loops<T>();
+
+  void add_row(State& state, const Line& row, int64_t count, int64_t /*index*/) const {
+    constexpr int64_t kSquare = kFactors * kFactors;
+    alignas(64) T buffer[kRowBlock];
+    const T* x = dense(row, count, buffer);
+    if constexpr (State::kFloat) {
+      alignas(64) T folded[kRowBlock / kFactors];
+      const int64_t squares = count / kSquare;
+      loops.multiply_squares(folded, x, squares);
+      State product = state;
+      for (int64_t i = 0; i < squares; ++i) add_square(product, folded + i * kFactors, x + i * kSquare);
+      int64_t done = squares * kSquare;
+      for (; done + kFactors <= count; done += kFactors)
+        add_factors(product, loops.fold(Fold::kProduct, x + done, kFactors), x + done, 1);
+      for (; done < count; ++done) product.multiply(x[done]);
+      state = product;
+    } else {
+      state.multiply(loops.fold(Fold::kProduct, x, count));
+    }
+  }
+
+  // Eight products of moderate size have one that a float64 holds.
+  static void add_square(State& product, const T* folded, const T* x) {
+    for (int64_t first = 0; first < kFactors; first += 8) {
+      const T* eight = folded + first;
+      const auto pair = [&](int i) { return double{eight[i]} * eight[i + 4]; };
+      const auto least = [&](int i) { return std::min(std::fabs(eight[i]), std::fabs(eight[i + 4])); };
+      const double all = (pair(0) * pair(1)) * (pair(2) * pair(3));
+      if (std::min(std::min(least(0), least(1)), std::min(least(2), least(3))) > T(0x1p-120) && std::isfinite(all)) {
+        product.multiply(all);
+      } else {
+        for (int64_t i = 0; i < 8; ++i) add_factors(product, eight[i], x + first + i, kFactors);
+      }
+    }
+  }
+
+  static void add_factors(State& product, T folded, const T* x, int64_t stride) {
+    if (is_in_range(folded)) return product.multiply(folded);
+    for (int64_t i = 0; i < kFactors; ++i) product.multiply(x[i * stride]);
+  }
+
+  void add_columns(State* states, const Columns& columns, int64_t index) const {
+    alignas(64) T folded[kWidth];
+    columns.fold(loops, Fold::kProduct, folded);
+    for (int64_t i = 0; i < columns.width; ++i) {
+      is_in_range(folded[i]) ? states[i].multiply(folded[i])
+                             : add_row(states[i], columns.column(i), columns.rows, index);
+    }
+  }
+
+  static bool is_in_range(T product) { return std::is_integral_v<T> || std::isnormal(product); }
+};
+
+// Many rows that are each one block need no Accumulator, which would cost more than a short row does.
+template <class T>
+bool reduce_short_rows(const Reduce& reduce) {
+  constexpr int64_t kRowCost = 32;  // in elements
+  const FoldLoops<T> loops = fold_loops<T>();
+  const Loop<2>& results = reduce.results;
+  const int64_t length = reduce.elements.size();
+  const int64_t pitch = results.strides[0][results.ndim - 1];
+  const Line input{results.data[0], reduce.dtype, 1};
+  const bool staged = reduce.dtype != kDTypeOf<T>;
+  if (reduce.op == ReduceOp::kNorm || reduce.elements.ndim > 1 || reduce.elements.strides[0][0] != 1 ||
+      length > std::min(kRowBlock, loops.longest) || results.shape[results.ndim - 1] < kLeastColumns ||
+      (staged && pitch != length)) {
+    return false;
+  }
+  const Fold fold = fold_of(reduce.op);
+  const Line output{results.data[1], reduce.result_dtype, results.strides[1][results.ndim - 1]};
+  const int64_t at_once = std::min(kWidth, kRowBlock / length);
+  walk(results, kReduceGrain / (length + kRowCost), [&](const int64_t(&at)[2], int64_t count) {
+    alignas(64) T buffer[kRowBlock];
+    alignas(64) T folded[kWidth];
+    int64_t places[kWidth];
+    for (int64_t done = 0; done < count; done += at_once) {
+      const int64_t rows = std::min(at_once, count - done);
+      const T* x = dense(input.offset(at[0] + done * pitch), rows * length, buffer);
+      loops.fold_rows(fold, folded, x, pitch, length, rows);
+      const Line to = output.offset(at[1]).from(done);
+      if (gives_index(reduce.op)) {
+        for (int64_t i = 0; i < rows; ++i) places[i] = find_extreme(loops, fold, x + i * pitch, length, folded[i]);
+        stage_out(to, rows, DType::kInt64, places);
+        continue;
+      }
+      for (int64_t i = 0; reduce.op == ReduceOp::kMean && i < rows; ++i) folded[i] /= static_cast<T>(length);
+      stage_out(to, rows, kDTypeOf<T>, folded);
+    }
+  });
+  return true;
+}
 
 }  // namespace
 
 void execute(const Reduce& reduce) {
-  visit_work_type(reduce.operand_dtype(), [&]<class T>(T) { Reducer<T>(reduce).run(); });
+  visit_work_type(reduce.operand_dtype(), [&]<class T>(T) {
+    if (reduce.op == ReduceOp::kProd) return Reducer<ProductBlocks<T>>(reduce).run();
+    if constexpr (std::is_floating_point_v<T>) {
+      if (is_variance(reduce.op)) return Reducer<VarianceBlocks<T>>(reduce).run();
+    }
+    if (!reduce_short_rows<T>(reduce)) Reducer<FoldBlocks<T>>(reduce).run();
+  });
 }
 
 }  // namespace devmat::cpu

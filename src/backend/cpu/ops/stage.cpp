@@ -17,7 +17,8 @@ void move_elements(const Line& to, const Line& from, int64_t count) {
     const auto* in = static_cast<const std::byte*>(from.data);
     if (from.stride == 0 && to.stride == 1) {
       memcpy(&word, in, kSize);
-      for (int64_t i = 0, end = count; i < end; ++i) memcpy(out + i * kSize, &word, kSize);
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) memcpy(out + i * kSize, &word, kSize);
     } else {
       const int64_t out_step = to.stride * kSize;
       const int64_t in_step = from.stride * kSize;

@@ -54,6 +54,7 @@ void search(const TopK& top, const Line& row, int64_t first, int64_t last, Candi
 }  // namespace
 
 void execute(const TopK& top) {
+  if (top.k == top.length) return sort_rows(top);
   const auto search_span = visit_work_type(top.dtype, []<class T>(T) { return &search<T>; });
   const Loop<3>& rows = top.rows;
   // Each part has to find its own bar, so a row is cut only as far as it takes to keep the threads busy.

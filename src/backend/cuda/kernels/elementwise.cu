@@ -16,14 +16,22 @@ template <class T>
 DEVMAT_DEVICE void unary_groups(const Unary& unary) {
   for_each_group(unary.loop, [&](const Group<2>& group) {
     auto x = load_group<T>(place_of(unary.loop, group, 1), unary.dtype);
+    Vector<Bool, kGroup> truths = {};
     visit_op(unary.op, [&](auto which) {
       constexpr UnaryOp kOp = decltype(which)::value;
-      if constexpr (is_defined<T>(kOp)) {
+      if constexpr (is_predicate(kOp)) {
+        DEVMAT_UNROLL
+        for (int i = 0; i < kGroup; ++i) truths.values[i] = Bool(unary_formula<kOp>(x.values[i]));
+      } else if constexpr (is_defined<T>(kOp)) {
         DEVMAT_UNROLL
         for (T& value : x.values) value = unary_formula<kOp>(value);
       }
     });
-    store_group(place_of(unary.loop, group, 0), unary.dtype, x);
+    if (is_predicate(unary.op)) {
+      store_items(place_of(unary.loop, group, 0), truths);
+    } else {
+      store_group(place_of(unary.loop, group, 0), unary.dtype, x);
+    }
   });
 }
 

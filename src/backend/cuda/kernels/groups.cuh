@@ -84,11 +84,11 @@ DEVMAT_DEVICE Vector<To, kGroup> convert_items(const Vector<From, kGroup>& items
 }
 
 // Which dtypes a kernel meets besides those that are worked in its own type.
-enum class Also { kNone, kIntegers, kAll };
+enum class Also { kNone, kIntegers, kFloats, kAll };
 
 template <class T, Also kAlso, class Stored>
 inline constexpr bool kMeets = std::is_same_v<Work<Stored>, T> || kAlso == Also::kAll ||
-                               (kAlso == Also::kIntegers && !kIsFloat<Stored>);
+                               kAlso == (kIsFloat<Stored> ? Also::kFloats : Also::kIntegers);
 
 template <class T, Also kAlso = Also::kNone>
 DEVMAT_DEVICE Vector<T, kGroup> load_group(const Place& place, DType dtype) {

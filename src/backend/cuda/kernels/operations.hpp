@@ -2,8 +2,10 @@
 
 #include "core/commands/binary.hpp"
 #include "core/commands/cast.hpp"
+#include "core/commands/compress.hpp"
 #include "core/commands/gather.hpp"
 #include "core/commands/reduce.hpp"
+#include "core/commands/scan.hpp"
 #include "core/commands/softmax.hpp"
 #include "core/commands/top_k.hpp"
 #include "core/commands/unary.hpp"
@@ -51,6 +53,15 @@ struct ReduceLaunch {
   Teams teams;
   void* accumulators;    // row by row, one for each part
   int32_t merged_parts;  // if not 0, the input is `accumulators`, with this many for each row
+};
+
+// Each part of a line is one span of it.
+struct ScanLaunch {
+  Scan scan;
+  Teams teams;
+  int64_t span;
+  void* totals;    // line by line, one for each part; null if there is one part
+  bool totalling;  // the launch that writes them, not the one that reads them
 };
 
 struct SoftmaxLaunch {

@@ -1,5 +1,7 @@
 #include "backend/cuda/kernels/teams.cuh"
 #include "core/math/accumulator.hpp"
+#include "core/math/moments.hpp"
+#include "core/math/running_product.hpp"
 
 namespace devmat::cuda {
 namespace {
@@ -29,13 +31,34 @@ DEVMAT_DEVICE void add_values(ReduceOp op, Accumulator<T>& accumulator, const T 
       op, folded, first, [&](T scale) { return fold_values<Fold::kSquares>(x, count, scale); }, find);
 }
 
-// Any dtype and any layout, or the parts that an earlier launch has left.
 template <class T>
-DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, int64_t offset,
-                              Accumulator<T>& accumulator) {
+DEVMAT_DEVICE void add_group(ReduceOp op, Accumulator<T>& accumulator, const T (&x)[kGroup], const Group<1>& group) {
+  add_values(op, accumulator, x, group.count, group.first, [](int i) { return i; });
+}
+
+template <class T>
+DEVMAT_DEVICE void add_group(ReduceOp op, Moments& moments, const T (&x)[kGroup], const Group<1>& group) {
+  T distances[kGroup];  // 0 for the padding, which repeats the first
+  DEVMAT_UNROLL
+  for (int i = 0; i < kGroup; ++i) distances[i] = x[i] - x[0];
+  moments.merge(op, Moments::of_block(x[0], fold_values<Fold::kSum>(distances, kGroup),
+                                      fold_values<Fold::kSquares>(distances, kGroup), group.count));
+}
+
+template <class T>
+DEVMAT_DEVICE void add_group(ReduceOp /*op*/, RunningProduct<T>& product, const T (&x)[kGroup], const Group<1>& group) {
+  DEVMAT_UNROLL
+  for (int i = 0; i < kGroup; ++i) {
+    if (i < group.count) product.multiply(x[i]);
+  }
+}
+
+// Any dtype and any layout, or the parts that an earlier launch has left.
+template <class T, class State>
+DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, int64_t offset, State& accumulator) {
   const Reduce& reduce = launch.reduce;
   if (launch.merged_parts > 0) {
-    const auto* parts = static_cast<const Accumulator<T>*>(launch.accumulators) + member.row * launch.merged_parts;
+    const auto* parts = static_cast<const State*>(launch.accumulators) + member.row * launch.merged_parts;
     DEVMAT_NO_UNROLL
     for (int part = member.rank; part < launch.merged_parts; part += launch.teams.size) {
       accumulator.merge(reduce.op, parts[part]);
@@ -48,7 +71,7 @@ DEVMAT_DEVICE void add_groups(const ReduceLaunch& launch, const Member& member, 
     // Integers are averaged as float64, and unsigned ones summed as uint64.
     constexpr Also kAlso = std::is_same_v<T, float> ? Also::kNone : Also::kIntegers;
     const auto x = load_group<T, kAlso>(place, reduce.dtype);
-    add_values(reduce.op, accumulator, x.values, group.count, group.first, [](int i) { return i; });
+    add_group(reduce.op, accumulator, x.values, group);
   });
 }
 
@@ -76,16 +99,16 @@ DEVMAT_DEVICE void add_batches(const ReduceLaunch& launch, const Member& member,
 }
 
 // add(launch, member, the row's offset, accumulator) takes in a thread's share of a row.
-template <class T, class Add>
+template <class State, class Add>
 DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, const Add& add) {
-  DEVMAT_SHARED(shared, Accumulator<T>[kOperationThreads]);
+  DEVMAT_SHARED(shared, State[kOperationThreads]);
   const Reduce& reduce = launch.reduce;
   const Teams& teams = launch.teams;
-  const auto merge = [&](Accumulator<T>& into, const Accumulator<T>& other) { into.merge(reduce.op, other); };
+  const auto merge = [&](State& into, const State& other) { into.merge(reduce.op, other); };
   const int64_t blocks = teams.blocks();
   for (int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
     const Member member(teams, block);
-    auto accumulator = Accumulator<T>::none();
+    auto accumulator = State::none();
     int64_t at[2] = {};
     if (member.row < teams.rows) {
       reduce.results.locate(member.row, at);
@@ -96,23 +119,29 @@ DEVMAT_DEVICE void reduce_rows(const ReduceLaunch& launch, const Add& add) {
     if (teams.parts == 1) {
       accumulator.store(reduce, at[1]);
     } else {
-      static_cast<Accumulator<T>*>(launch.accumulators)[member.row * teams.parts + member.part] = accumulator;
+      static_cast<State*>(launch.accumulators)[member.row * teams.parts + member.part] = accumulator;
     }
   }
 }
 
 }  // namespace
 
-#define DEVMAT_X(T, name)                                                             \
-  DEVMAT_RESIDENT_KERNEL(reduce_##name, kOperationThreads, 2, ReduceLaunch, launch) { \
-    reduce_rows<T>(launch, [](auto&&... all) { add_groups<T>(all...); });             \
+#define DEVMAT_REDUCE_KERNEL(name, T, State)                                  \
+  DEVMAT_RESIDENT_KERNEL(name, kOperationThreads, 2, ReduceLaunch, launch) {  \
+    reduce_rows<State>(launch, [](auto&&... all) { add_groups<T>(all...); }); \
   }
+#define DEVMAT_X(T, name)                                \
+  DEVMAT_REDUCE_KERNEL(reduce_##name, T, Accumulator<T>) \
+  DEVMAT_REDUCE_KERNEL(product_##name, T, RunningProduct<T>)
 DEVMAT_WORK_TYPES(DEVMAT_X)
 #undef DEVMAT_X
+DEVMAT_REDUCE_KERNEL(variance_float32, float, Moments)
+DEVMAT_REDUCE_KERNEL(variance_float64, double, Moments)
+#undef DEVMAT_REDUCE_KERNEL
 
-#define DEVMAT_X(id, T, name, ...)                                                          \
-  DEVMAT_RESIDENT_KERNEL(reduce_lines_##name, kOperationThreads, 3, ReduceLaunch, launch) { \
-    reduce_rows<Compute<T>>(launch, [](auto&&... all) { add_batches<T>(all...); });         \
+#define DEVMAT_X(id, T, name, ...)                                                               \
+  DEVMAT_RESIDENT_KERNEL(reduce_lines_##name, kOperationThreads, 3, ReduceLaunch, launch) {      \
+    reduce_rows<Accumulator<Compute<T>>>(launch, [](auto&&... all) { add_batches<T>(all...); }); \
   }
 DEVMAT_FLOAT_DTYPES(DEVMAT_X)
 #undef DEVMAT_X

@@ -38,4 +38,36 @@ DEVMAT_KERNEL(write_rows, kOperationThreads, WriteRowsLaunch, launch) {
   }
 }
 
+DEVMAT_KERNEL(add_rows, kOperationThreads, AddRowsLaunch, launch) {
+  constexpr int64_t kChunk = AddRowsLaunch::kChunk;
+  const AddRows& add = launch.add;
+  const int64_t count = add.write.count;
+  const int64_t size = add.write.row.size();
+  const int64_t step = launch.summing ? kChunk : 1;
+  for (int64_t i = thread_index(); i / size * step < count; i += thread_count()) {
+    const int64_t place = i / size * step;
+    const int64_t element = i % size;
+    if (!launch.summing && element == 0 && !add.write.in_range(add.write.index_at(place))) {
+      note_fault(launch.fault, Fault::kRowWrite, add.write.index_at(place), add.write.rows);
+    }
+    if (add.starts_a_row(place) == launch.summing) continue;
+    int64_t at[2];
+    add.write.row.locate(element, at);
+    const int64_t end = (place / kChunk + 1) * kChunk;
+    visit_dtype(add.dtype, [&](auto item) {
+      using T = decltype(item);
+      auto* partial_sums = static_cast<AddRows::Sum<T>*>(launch.partial_sums);
+      auto sum = add.sum_run<T>(place, end < count ? end : count, at[1]);
+      if (launch.summing) {
+        partial_sums[i] = sum;
+        return;
+      }
+      for (int64_t next = end; next < count && add.sorted_rows[next] == add.sorted_rows[place]; next += kChunk) {
+        sum += partial_sums[next / kChunk * size + element];
+      }
+      add.add_to_target<T>(place, at[0], sum);
+    });
+  }
+}
+
 }  // namespace devmat::cuda

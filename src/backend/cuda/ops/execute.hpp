@@ -22,6 +22,8 @@ void execute(CudaStream& stream, const Unary& unary);
 void execute(CudaStream& stream, const Binary& binary);
 void execute(CudaStream& stream, const Where& where);
 void execute(CudaStream& stream, const Reduce& reduce);
+void execute(CudaStream& stream, const Scan& scan);
+void execute(CudaStream& stream, const Compress& compress);
 void execute(CudaStream& stream, const Softmax& softmax);
 void execute(CudaStream& stream, const TopK& top);
 void execute(CudaStream& stream, const Gather& gather);
@@ -36,6 +38,7 @@ void execute(CudaStream& stream, const Attention& attention);
 void execute(CudaStream& stream, const RmsNorm& norm);
 void execute(CudaStream& stream, const Rope& rope);
 void execute(CudaStream& stream, const WriteRows& write);
+void execute(CudaStream& stream, const AddRows& add);
 
 // Backend::scratch_bytes(), for each kind that needs any.
 template <class Kind>
@@ -44,6 +47,7 @@ size_t scratch_bytes(Card&, const Kind&) {
 }
 size_t scratch_bytes(Card& card, const Gemm& gemm);
 size_t scratch_bytes(Card& card, const Reduce& reduce);
+size_t scratch_bytes(Card& card, const Scan& scan);
 size_t scratch_bytes(Card& card, const Softmax& softmax);
 size_t scratch_bytes(Card& card, const TopK& top);
 size_t scratch_bytes(Card& card, const LayerNorm& norm);
@@ -52,12 +56,15 @@ size_t scratch_bytes(Card& card, const Loss& loss);
 size_t scratch_bytes(Card& card, const Attention& attention);
 size_t scratch_bytes(Card& card, const RmsNorm& norm);
 size_t scratch_bytes(Card& card, const WriteRows& write);
+size_t scratch_bytes(Card& card, const AddRows& add);
 
 // Backend::runs(), for each kind that it may decline.
 template <class Kind>
 bool runs(Card&, const Kind&) {
   return !std::is_same_v<Kind, PackWeight> && !std::is_same_v<Kind, UnpackWeight>;
 }
+inline bool runs(Card&, const AddRows& add) { return add.order != nullptr; }
+inline bool runs(Card&, const Compress& compress) { return compress.ranks != nullptr; }
 bool runs(Card& card, const Gemm& gemm);
 bool runs(Card& card, const PackedGemm& product);
 

@@ -1,10 +1,19 @@
 #include "backend/cuda/ops/teams.hpp"
 #include "core/math/accumulator.hpp"
+#include "core/math/moments.hpp"
 
 namespace devmat::cuda {
 namespace {
 
-bool has_float_lines(const Reduce& reduce) { return is_float(reduce.dtype) && reduce.elements.ndim == 1; }
+bool has_float_lines(const Reduce& reduce) {
+  return is_float(reduce.dtype) && reduce.elements.ndim == 1 && reduce.op != ReduceOp::kProd && !is_variance(reduce.op);
+}
+
+const char* general_kernel(const Reduce& reduce) {
+  const DType dtype = reduce.operand_dtype();
+  if (is_variance(reduce.op)) return dtype == DType::kFloat64 ? "variance_float64" : "variance_float32";
+  return reduce.op == ReduceOp::kProd ? DEVMAT_KERNEL_FOR("product", dtype) : DEVMAT_KERNEL_FOR("reduce", dtype);
+}
 
 Teams teams_for(Card& card, const Reduce& reduce) {
   const int64_t rows = reduce.results.size();
@@ -16,11 +25,12 @@ Teams teams_for(Card& card, const Reduce& reduce) {
 
 size_t scratch_bytes(Card& card, const Reduce& reduce) {
   const Teams teams = teams_for(card, reduce);
-  return teams.parts > 1 ? teams.rows * teams.parts * sizeof(Accumulator<double>) : 0;
+  const size_t state = is_variance(reduce.op) ? sizeof(Moments) : sizeof(Accumulator<double>);
+  return teams.parts > 1 ? teams.rows * teams.parts * state : 0;
 }
 
 void execute(CudaStream& stream, const Reduce& reduce) {
-  const char* general = DEVMAT_KERNEL_FOR("reduce", reduce.operand_dtype());
+  const char* general = general_kernel(reduce);
   const Teams teams = teams_for(stream.card(), reduce);
   void* accumulators = stream.scratch().data();
   launch_teams(stream, has_float_lines(reduce) ? DEVMAT_FLOAT_KERNEL_FOR("reduce_lines", reduce.dtype) : general,

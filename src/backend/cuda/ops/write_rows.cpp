@@ -20,4 +20,18 @@ void execute(CudaStream& stream, const WriteRows& write) {
   launch_over(stream, "write_rows", write.count * write.row.size(), launch);
 }
 
+size_t scratch_bytes(Card& /*card*/, const AddRows& add) {
+  const int64_t chunks = divide_up(add.write.count, AddRowsLaunch::kChunk);
+  return chunks > 1 ? chunks * add.write.row.size() * sizeof(double) : 0;
+}
+
+void execute(CudaStream& stream, const AddRows& add) {
+  const int64_t chunks = divide_up(add.write.count, AddRowsLaunch::kChunk);
+  const int64_t size = add.write.row.size();
+  void* partial_sums = chunks > 1 ? stream.scratch().data() : nullptr;
+  if (chunks > 1)
+    launch_over(stream, "add_rows", chunks * size, AddRowsLaunch{add, partial_sums, stream.fault(), true});
+  launch_over(stream, "add_rows", add.write.count * size, AddRowsLaunch{add, partial_sums, stream.fault(), false});
+}
+
 }  // namespace devmat::cuda

@@ -78,15 +78,16 @@ DEVMAT_INLINE Vec zip(Vec a, Vec b) {
 }
 
 // Transposes the square that each group of kGroup lanes makes across the vectors, in log2(kGroup) perfect shuffles.
-template <class Vec, int kGroup>
+// With another kWidth, it is a rectangle of that many lanes.
+template <class Vec, int kGroup, int kWidth = kGroup>
 DEVMAT_INLINE void zip_rounds(Vec (&v)[kGroup]) {
   DEVMAT_UNROLL
   for (int done = 1; done < kGroup; done *= 2) {
     Vec zipped[kGroup];
     DEVMAT_UNROLL
     for (int i = 0; i < kGroup / 2; ++i) {
-      zipped[2 * i] = zip<kGroup, 0>(v[i], v[i + kGroup / 2]);
-      zipped[2 * i + 1] = zip<kGroup, 1>(v[i], v[i + kGroup / 2]);
+      zipped[2 * i] = zip<kWidth, 0>(v[i], v[i + kGroup / 2]);
+      zipped[2 * i + 1] = zip<kWidth, 1>(v[i], v[i + kGroup / 2]);
     }
     DEVMAT_UNROLL
     for (int i = 0; i < kGroup; ++i) v[i] = zipped[i];
