@@ -1,4 +1,4 @@
-"""examples/embed.py beside ONNX Runtime. A batch's sentences have one length, so that neither side pads."""
+"""examples/embed.py beside ONNX Runtime. Only ONNX Runtime pads a batch of mixed lengths."""
 
 from argparse import Namespace
 from functools import partial
@@ -23,8 +23,11 @@ def ours(model: embed.MiniLM, batch: list[list[int]]) -> Any:
 
 
 def theirs(session: onnxruntime.InferenceSession, batch: list[list[int]]) -> Any:
-    ids = np.array(batch)
-    sums = session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})[0].sum(1)
+    longest = max(map(len, batch))
+    ids = np.array([[*tokens, *[0] * (longest - len(tokens))] for tokens in batch])
+    mask = np.sign(ids)
+    states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
+    sums = (mask.astype(np.float32)[:, None] @ states)[:, 0]
     return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
@@ -32,8 +35,13 @@ def minilm(options: Namespace) -> None:
     folder = embed.folder_of("sentence-transformers/all-MiniLM-L6-v2")
     lines = embed.tokenize(folder, [line for line in TEXT.read_text().splitlines() if line.strip()])
     words = [token for ids in lines for token in ids[1:-1]]
+    batches = {
+        f"{count} of {length} tokens": [[lines[0][0], *words[i * length :][: length - 2], lines[0][-1]] for i in range(count)]
+        for count, length in BATCHES
+    }
+    batches["32 lines of text"] = lines[:32]
     models = {name: embed.MiniLM(folder, name, dm.cpu()) for name in ONNX_FILES}
-    heading("MiniLM", "Sentences, tokens", "Threads", "ms", "ONNX Runtime", "Ratio", "Least cosine", "ONNX Runtime")
+    heading("MiniLM", "Sentences", "Threads", "ms", "ONNX Runtime", "Ratio", "Least cosine", "ONNX Runtime")
     for name, model in models.items():
         for threads in options.threads:
             dm.set_num_threads(threads)
@@ -43,10 +51,9 @@ def minilm(options: Namespace) -> None:
             session = onnxruntime.InferenceSession(
                 hf_hub_download("Xenova/all-MiniLM-L6-v2", ONNX_FILES[name]), settings
             )
-            for count, length in BATCHES:
-                batch = [[lines[0][0], *words[i * length :][: length - 2], lines[0][-1]] for i in range(count)]
+            for label, batch in batches.items():
                 calls = [partial(ours, model, batch), partial(theirs, session, batch)]
                 exact = ours(models["float32"], batch)
                 cosines = [f"{(call() * exact).sum(1).min():.4f}" for call in calls]
                 a, b = median_seconds(calls, options.rounds)
-                row(name, f"{count}, {length}", threads, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}", *cosines)
+                row(name, label, threads, f"{a * 1e3:.1f}", f"{b * 1e3:.1f}", f"{b / a:.2f}", *cosines)

@@ -83,7 +83,7 @@ def smollm(options: Namespace) -> None:
 def read_bandwidth(threads: int, rounds: int) -> float:
     """The faster of a sum and a product of one row, over 400 MB of float32."""
     dm.set_num_threads(threads)
-    x = dm.ones(25_000, 4096)
+    x = dm.rand(25_000, 4096)
     return x.nbytes / min(median_seconds([x.sum, lambda: x @ x[0]], rounds))
 
 

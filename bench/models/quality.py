@@ -29,7 +29,7 @@ def perplexity(logits: Any, tokens: list[int]) -> float:
 
 def quality(options: Namespace) -> None:
     folder = model_files.smollm_folder()
-    reference: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    reference: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, use_kernels=False)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     with dm.File(model_files.smollm("F32")) as file:
         vocabulary, decoder = Vocabulary(file.metadata), generate.Decoder(generate.Llama(file, 256, dm.cpu()))

@@ -93,8 +93,8 @@ def greedy(weights: dict[str, Array], count: int) -> list[int]:
 
 
 def run_generate(*arguments: object) -> "subprocess.CompletedProcess[str]":
-    command = [sys.executable, ROOT / "examples/generate.py", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})  # type: ignore[call-overload, no-any-return]
+    command = [sys.executable, str(ROOT / "examples/generate.py"), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})
 
 
 def test_both_generators_give_the_greedy_tokens(

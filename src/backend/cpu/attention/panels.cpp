@@ -18,30 +18,32 @@ struct Panels::Panel {
   float* sum() const { return memory + width; }
   float* keep() const { return memory + 2 * width; }
   float* queries() const { return memory + 3 * width; }
-  float* results(const Attention& command) const { return queries() + command.size * width; }
+  float* results(const Attention& command) const { return queries() + padded(command.size) * width; }
 };
 
 Panels::Panels(const Attention& command, Arena& arena)
     : command_(command),
       loops_(*vector_loops().attention),
-      panel_floats_(padded((3 + command.size + command.value_size) * panel_rows())),
+      panel_floats_(padded((3 + padded(command.size) + padded(command.value_size)) * panel_rows())),
       panels_(arena.take(kMost * panel_floats_)),
       scores_(arena.take(kKeys * panel_rows())),
-      biases_(arena.take(kKeys * panel_rows())),
+      rows_(arena.take(padded(std::max({kKeys, command.size, command.value_size})) * panel_rows())),
       keys_(arena.take(kKeys * padded(command.size))),
       values_(arena.take(kKeys * padded(command.value_size))),
-      row_(arena.take(std::max(command.size, Rows::partial_floats(command)))),
+      partial_(arena.take(Rows::partial_floats(command))),
       single_(command, arena) {}
 
 void Panels::start(const Group& group, const Panel& panel) const {
-  std::fill_n(panel.memory, (3 + command_.size + command_.value_size) * panel.width, 0.0F);
-  std::fill_n(panel.largest(), panel.width, kHidden);
+  const int64_t size = command_.size;
   const float scale = command_.scale;
+  std::fill_n(panel.memory, (3 + padded(size) + padded(command_.value_size)) * panel.width, 0.0F);
+  std::fill_n(panel.largest(), panel.width, kHidden);
   for (int64_t r = 0; r < panel.rows; ++r) {
-    const float* query = group.query(panel.first_row + r, row_);
-    float* to = panel.queries() + r;
-    for (int64_t d = 0; d < command_.size; ++d) to[d * panel.width] = query[d] * scale;
+    float* to = rows_ + r * padded(size);
+    const float* query = group.query(panel.first_row + r, to);
+    for (int64_t d = 0; d < size; ++d) to[d] = query[d] * scale;
   }
+  loops_.panel_add(panel.vectors, panel.queries(), size, rows_, padded(size), panel.rows);
 }
 
 void Panels::apply_mask(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const {
@@ -51,7 +53,7 @@ void Panels::apply_mask(const Group& group, const Panel& panel, int64_t first_ke
   command_.visit_mask([&](const auto* mask) {
     for (int64_t r = 0; r < rows; ++r) {
       const auto* from = mask + group.mask_offset(panel.first_row + r) + first_key * step;
-      float* __restrict to = biases_ + r * kKeys;
+      float* __restrict to = rows_ + r * kKeys;
       if (step == 1) {
         for (int64_t key = 0; key < keys; ++key) to[key] = Attention::bias(from[key]);
       } else {
@@ -59,7 +61,7 @@ void Panels::apply_mask(const Group& group, const Panel& panel, int64_t first_ke
       }
     }
   });
-  loops_.panel_bias(panel.vectors, scores_, keys, biases_, kKeys, rows);
+  loops_.panel_add(panel.vectors, scores_, keys, rows_, kKeys, rows);
 }
 
 void Panels::hide(const Group& group, const Panel& panel, int64_t first_key, int64_t keys) const {
@@ -73,23 +75,22 @@ void Panels::hide(const Group& group, const Panel& panel, int64_t first_key, int
 }
 
 void Panels::finish(const Group& group, const Panel& panel) const {
-  const float* results = panel.results(command_);
   const int64_t size = command_.value_size;
-  float* check = panel.keep();  // 0 where a row is finite
-  std::fill_n(check, panel.width, 0.0F);
-  for (int64_t d = 0; d < size; ++d) {
-    for (int64_t r = 0; r < panel.width; ++r) check[r] += results[d * panel.width + r] * 0;
-  }
+  const float* results = panel.results(command_);
+  const float zero = 0;
+  float* checks = panel.largest();  // 0 where a row is finite
+  loops_.panel_product(panel.vectors, checks, nullptr, {&zero, 0, 0}, 1, size, results);
+  float* shares = panel.sum();
+  for (int64_t r = 0; r < panel.width; ++r) shares[r] = shares[r] == 0 ? 0 : 1 / shares[r];
+  loops_.panel_rows(panel.vectors, results, size, shares, rows_, padded(size));
   for (int64_t r = 0; r < panel.rows; ++r) {
     const int64_t row = panel.first_row + r;
-    if (check[r] != 0) {  // perhaps only from 0 times the value of a hidden key
-      single_.attend(group, row, 1, 0, command_.keys, row_);
-      Rows::finish(command_, group, row, row_, 1, 0);
-      continue;
+    if (checks[r] == 0) {
+      group.write(row, rows_ + r * padded(size));
+    } else {  // perhaps only from 0 times the value of a hidden key
+      single_.attend(group, row, 1, 0, command_.keys, partial_);
+      Rows::finish(command_, group, row, partial_, 1, 0);
     }
-    const float share = panel.sum()[r] == 0 ? 0 : 1 / panel.sum()[r];
-    for (int64_t d = 0; d < size; ++d) row_[d] = results[d * panel.width + r] * share;
-    group.write(row, row_);
   }
 }
 
@@ -106,8 +107,8 @@ void Panels::attend(const Group& group, int64_t first_row, int64_t rows) const {
   const int64_t last_key = group.reach(first_row + rows - 1);
   for (int64_t first = 0; first < last_key; first += kKeys) {
     const int64_t in_block = std::min(kKeys, last_key - first);
-    const Block k = group.keys(first, in_block, true, keys_);
-    const Block v = group.values(first, in_block, true, values_);
+    const Block k = group.keys(first, in_block, count > 2, keys_);
+    const Block v = group.values(first, in_block, count > 2, values_);
     for (int64_t p = 0; p < count; ++p) {
       const Panel& panel = panels[p];
       const int64_t keys = std::min(in_block, group.reach(panel.first_row + panel.rows - 1) - first);

@@ -28,10 +28,10 @@ class Panels {
   int64_t panel_floats_;
   float* panels_;
   float* scores_;
-  float* biases_;
+  float* rows_;  // a panel's queries, biases or results, one row after another
   float* keys_;
   float* values_;
-  float* row_;
+  float* partial_;
   Rows single_;
 };
 

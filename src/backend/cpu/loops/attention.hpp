@@ -23,9 +23,11 @@ struct AttentionLoops {
   // c = keep·c + a·b, for panels that are `vectors` wide. `a` is rows×depth. With a null `keep`, c is not read.
   void (*panel_product)(int64_t vectors, float* c, const float* keep, const Scalars& a, int64_t rows, int64_t depth,
                         const float* b);
-  // Adds the transpose of `biases`, where minus infinity replaces a score. The last row serves for the lanes past it.
-  // Both have room for a multiple of 4 keys.
-  void (*panel_bias)(int64_t vectors, float* scores, int64_t keys, const float* biases, int64_t pitch, int64_t rows);
+  // Adds row r of `from` to lane r of the panel's `size` rows; the last row serves for the lanes past it. Minus
+  // infinity replaces what was there. These two round `size` up to a multiple of 4.
+  void (*panel_add)(int64_t vectors, float* panel, int64_t size, const float* from, int64_t pitch, int64_t rows);
+  // The reverse: row r of `to` gets lane r of the panel's `size` rows, times that lane's share.
+  void (*panel_rows)(int64_t vectors, const float* panel, int64_t size, const float* shares, float* to, int64_t pitch);
   void (*panel_softmax)(int64_t vectors, float* scores, int64_t keys, float* largest, float* sum, float* keep);
 
   // For one row, whose `size` is a multiple of the lanes. Key or value i starts `chosen[i] * pitch` into its matrix.

@@ -78,20 +78,45 @@ DEVMAT_INLINE auto quads_of(const float* const* rows, int64_t column) {
   }
 }
 
-void panel_bias(int64_t vectors, float* scores, int64_t keys, const float* biases, int64_t pitch, int64_t rows) {
+void panel_add(int64_t vectors, float* panel, int64_t size, const float* from, int64_t pitch, int64_t rows) {
   for (int64_t lane = 0; lane < vectors * kWidth; lane += kWidth) {
     const float* starts[kWidth];
-    for (int64_t i = 0; i < kWidth; ++i) starts[i] = biases + least(lane + i, rows - 1) * pitch;
-    for (int64_t key = 0; key < keys; key += 4) {
+    for (int64_t i = 0; i < kWidth; ++i) starts[i] = from + least(lane + i, rows - 1) * pitch;
+    for (int64_t d = 0; d < size; d += 4) {
       V added[4];
       DEVMAT_UNROLL
-      for (int j = 0; j < 4; ++j) added[j] = quads_of<kWidth / 4>(starts + j, key);
+      for (int j = 0; j < 4; ++j) added[j] = quads_of<kWidth / 4>(starts + j, d);
       zip_rounds(added);
       DEVMAT_UNROLL
       for (int j = 0; j < 4; ++j) {
-        float* to = scores + (key + j) * vectors * kWidth + lane;
+        float* to = panel + (d + j) * vectors * kWidth + lane;
         store_vector(to, (added[j] == -Math::kInfinity ? V{} : load_vector(to)) + added[j]);
       }
+    }
+  }
+}
+
+// The reverse of quads_of().
+template <class Quads>
+DEVMAT_INLINE void store_quads(float* to, int64_t pitch, Quads quads) {
+  if constexpr (kLanesOf<Quads> == 4) {
+    store(reinterpret_cast<char*>(to), quads);
+  } else {
+    store_quads(to, pitch, half_of<0>(quads));
+    store_quads(to + kLanesOf<Quads> / 2 * pitch, pitch, half_of<1>(quads));
+  }
+}
+
+void panel_rows(int64_t vectors, const float* panel, int64_t size, const float* shares, float* to, int64_t pitch) {
+  for (int64_t lane = 0; lane < vectors * kWidth; lane += kWidth) {
+    const V share = load_vector(shares + lane);
+    for (int64_t d = 0; d < size; d += 4) {
+      V quads[4];
+      DEVMAT_UNROLL
+      for (int j = 0; j < 4; ++j) quads[j] = load_vector(panel + (d + j) * vectors * kWidth + lane) * share;
+      zip_rounds(quads);
+      DEVMAT_UNROLL
+      for (int j = 0; j < 4; ++j) store_quads(to + (lane + j) * pitch + d, pitch, quads[j]);
     }
   }
 }
@@ -205,7 +230,7 @@ void row_product(float* result, float keep, const float* weights, const float* v
 
 }  // namespace
 
-constinit const AttentionLoops DEVMAT_ISA::kAttentionLoops = {kWidth,     panel_product, panel_bias, panel_softmax,
-                                                              row_scores, row_softmax,   row_product};
+constinit const AttentionLoops DEVMAT_ISA::kAttentionLoops = {kWidth,        panel_product, panel_add,   panel_rows,
+                                                              panel_softmax, row_scores,    row_softmax, row_product};
 
 }  // namespace devmat::cpu
