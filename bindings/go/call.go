@@ -61,6 +61,7 @@ var goNames = strings.NewReplacer(
 	"devmat_device_get_text()", "Device.Text()",
 	"devmat_device_set_memory_limit()", "Device.SetMemoryLimit()",
 	"devmat_file_load()", "File.Load()",
+	"devmat_file_load_packed()", "File.LoadPacked()",
 	"devmat_gpu()", "GPU()",
 	"devmat_graph_begin() or after devmat_graph_end()", "or after NewGraph()",
 	"devmat_packed_to()", "Packed.To()",

@@ -14,13 +14,17 @@ type Entry struct {
 	DType   DType // 0 if devmat has none such
 	Shape   Shape
 	Problem string // why it cannot be loaded; empty if it can be
+	// WeightFormat is that of a quantised tensor, which needs LoadPacked; otherwise 0.
+	WeightFormat WeightFormat
 }
 
-// File is an open .npy, .npz or .safetensors file. Opening it reads none of the tensors' data.
+// File is an open .npy, .npz, .safetensors, GGUF or index of shards. Opening it reads none of the tensors' data.
 type File struct {
 	*resource
 	Entries  []Entry
 	Metadata map[string]string
+	// TypedMetadata has a GGUF file's values in their own types, such as uint32, []float32 or []string.
+	TypedMetadata map[string]any
 }
 
 // Open reads a file's list of tensors. Its content decides the format.
@@ -29,14 +33,15 @@ func Open(path string) (*File, error) {
 	if err := call(func(s *scope) C.devmat_status { return C.devmat_file_open(s.text(path), &handle) }); err != nil {
 		return nil, err
 	}
-	file := &File{Metadata: map[string]string{}}
+	file := &File{Metadata: map[string]string{}, TypedMetadata: map[string]any{}}
 	for i := C.int32_t(0); i < C.devmat_file_tensor_count(handle); i++ {
 		sizes := unsafe.Slice((*int64)(unsafe.Pointer(C.devmat_file_tensor_shape(handle, i))), C.devmat_file_tensor_ndim(handle, i))
 		file.Entries = append(file.Entries, Entry{C.GoString(C.devmat_file_tensor_name(handle, i)), DType(C.devmat_file_tensor_dtype(handle, i)),
-			append(Shape{}, sizes...), C.GoString(C.devmat_file_tensor_problem(handle, i))})
+			append(Shape{}, sizes...), C.GoString(C.devmat_file_tensor_problem(handle, i)), WeightFormat(C.devmat_file_tensor_weight_format(handle, i))})
 	}
 	for i := C.int32_t(0); i < C.devmat_file_metadata_count(handle); i++ {
-		file.Metadata[C.GoString(C.devmat_file_metadata_key(handle, i))] = C.GoString(C.devmat_file_metadata_value(handle, i))
+		key := C.GoString(C.devmat_file_metadata_key(handle, i))
+		file.Metadata[key], file.TypedMetadata[key] = C.GoString(C.devmat_file_metadata_value(handle, i)), typedMetadata(handle, i)
 	}
 	file.resource = newResource(unsafe.Pointer(handle), func(p unsafe.Pointer) { C.devmat_file_release((*C.devmat_file)(p)) })
 	return file, nil
@@ -49,7 +54,14 @@ func (file *File) Load(name string, device Device, stream *Stream) (*Tensor, err
 	})
 }
 
-// LoadAll reads every tensor. It fails if any Entry has a Problem: to go without those, Load the others.
+// LoadPacked reads a quantised tensor, or packs an (outputs, inputs) matrix of floats.
+func (file *File) LoadPacked(name string, device Device, stream *Stream) (*Packed, error) {
+	return callForPacked(func(s *scope, out **C.devmat_packed) C.devmat_status {
+		return C.devmat_file_load_packed((*C.devmat_file)(s.hold(file.resource)), s.text(name), device.c(), s.stream(stream), out)
+	})
+}
+
+// LoadAll reads every tensor. It fails if any Entry is quantised or has a Problem: to go without those, Load the others.
 func (file *File) LoadAll(device Device, stream *Stream) (map[string]*Tensor, error) {
 	tensors := map[string]*Tensor{}
 	err := call(func(s *scope) C.devmat_status {

@@ -47,8 +47,8 @@ func RMSNorm(x, weight *Tensor, epsilon float64, stream *Stream) (*Tensor, error
 	})
 }
 
-// LayerNorm is the RMSNorm of x - mean(x), plus bias. The weight and the bias may be nil.
-func LayerNorm(x, weight, bias *Tensor, epsilon float64, stream *Stream) (*Tensor, error) {
+// LayerNormalize is the RMSNorm of x - mean(x), plus bias. The weight and the bias may be nil.
+func LayerNormalize(x, weight, bias *Tensor, epsilon float64, stream *Stream) (*Tensor, error) {
 	return callForTensor(func(s *scope, out result) C.devmat_status {
 		return C.devmat_layer_norm(s.tensor(x), s.tensor(weight), s.tensor(bias), C.double(epsilon), s.stream(stream), out)
 	})

@@ -86,6 +86,7 @@ const RUST_NAMES: &[(&str, &str)] = &[
     ("devmat_device_set_memory_limit()", "Device::set_memory_limit()"),
     ("devmat_device_set_strict() with 0", "Device::set_strict(false)"),
     ("devmat_file_load()", "File::load()"),
+    ("devmat_file_load_packed()", "File::load_packed()"),
     ("devmat_gpu()", "Device::gpu()"),
     ("devmat_graph_begin() or after devmat_graph_end()", "or after Graph::record()"),
     ("devmat_graph_begin()", "Graph::record()"),

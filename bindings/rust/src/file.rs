@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use crate::claim::{Work, produce, run};
 use crate::error::check;
 use crate::ffi::{Handle, Strings, array, c_path, c_string, codes, count, options, text};
-use crate::{DType, Device, Result, Stream, Tensor, sys};
+use crate::{DType, Device, Packed, Result, Stream, Tensor, Value, WeightFormat, sys};
 
 codes! {
     /// A kind of tensor file.
@@ -13,6 +13,7 @@ codes! {
         Npy = DEVMAT_FORMAT_NPY,
         Npz = DEVMAT_FORMAT_NPZ,
         Safetensors = DEVMAT_FORMAT_SAFETENSORS,
+        Gguf = DEVMAT_FORMAT_GGUF,
     }
 }
 
@@ -24,6 +25,8 @@ pub struct Entry<'a> {
     pub name: &'a str,
     /// `None` if the library has no such type.
     pub dtype: Option<DType>,
+    /// That of a quantised tensor, which needs [`File::load_packed`].
+    pub weight_format: Option<WeightFormat>,
     /// The file's own word for the type, such as "<f4".
     pub stored_dtype: &'a str,
     /// The size of each dimension.
@@ -34,7 +37,7 @@ pub struct Entry<'a> {
     pub problem: Option<&'a str>,
 }
 
-/// An open .npy, .npz or .safetensors file. One that was opened from bytes cannot outlive them:
+/// An open .npy, .npz, .safetensors, GGUF or index of shards. One that was opened from bytes cannot outlive them:
 ///
 /// ```compile_fail,E0505
 /// let bytes = vec![0u8; 16];
@@ -85,6 +88,9 @@ impl<'a> File<'a> {
             (0..sys::devmat_file_tensor_count(file)).map(move |i| Entry {
                 name: text(sys::devmat_file_tensor_name(file, i)).unwrap_or_default(),
                 dtype: Some(sys::devmat_file_tensor_dtype(file, i)).filter(|code| *code != 0).map(DType::from_code),
+                weight_format: Some(sys::devmat_file_tensor_weight_format(file, i))
+                    .filter(|code| *code != 0)
+                    .map(WeightFormat::from_code),
                 stored_dtype: text(sys::devmat_file_tensor_stored_dtype(file, i)).unwrap_or_default(),
                 shape: array(sys::devmat_file_tensor_shape(file, i), sys::devmat_file_tensor_ndim(file, i) as usize),
                 bytes: sys::devmat_file_tensor_bytes(file, i),
@@ -93,7 +99,7 @@ impl<'a> File<'a> {
         }
     }
 
-    /// The keys and values of a .safetensors file's metadata.
+    /// The keys and values of its metadata, as text.
     pub fn metadata(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         let file = self.handle.raw;
         // SAFETY: strings live as long as the file.
@@ -101,6 +107,23 @@ impl<'a> File<'a> {
             (0..sys::devmat_file_metadata_count(file)).map(move |i| {
                 let (key, value) = (sys::devmat_file_metadata_key(file, i), sys::devmat_file_metadata_value(file, i));
                 (text(key).unwrap_or_default(), text(value).unwrap_or_default())
+            })
+        }
+    }
+
+    /// The same in their own types, for a GGUF file's numbers and arrays.
+    pub fn typed_metadata(&self) -> impl ExactSizeIterator<Item = (&str, Value<'_>)> {
+        // SAFETY: each index is the file's, and the values borrow it.
+        self.metadata().enumerate().map(|(i, (key, _))| (key, unsafe { Value::read(self.handle.raw, i as i32) }))
+    }
+
+    /// Loads a quantised tensor, or packs an (outputs, inputs) matrix of floats.
+    pub fn load_packed(&self, name: &str, device: Device, stream: Option<&Stream>) -> Result<Packed> {
+        let name = c_string(name)?;
+        // SAFETY: the handle is live, and the result is ours.
+        unsafe {
+            Packed::create([], stream, |on, out| {
+                sys::devmat_file_load_packed(self.handle.raw, name.as_ptr(), device.0, on, out)
             })
         }
     }
@@ -115,7 +138,7 @@ impl<'a> File<'a> {
         )
     }
 
-    /// Loads every tensor, faster than one by one. A file in which any has an [`Entry::problem`] is refused:
+    /// Loads every tensor, faster than one by one. A file in which any is quantised or has an [`Entry::problem`] is refused:
     /// to go without those, [`File::load`] the others.
     pub fn load_all(&self, device: Device, stream: Option<&Stream>) -> Result<Vec<(String, Tensor)>> {
         let work = Work::new([], stream)?;

@@ -8,6 +8,7 @@ mod sharing;
 mod streams;
 mod tensors;
 mod training;
+mod transformer;
 
 use std::fmt::Debug;
 use std::path::PathBuf;
