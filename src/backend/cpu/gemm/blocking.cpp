@@ -118,7 +118,7 @@ class Blocker {
   // prefetches out of the next one's part.
   bool b_is_compact(int64_t row_bytes) const {
     if (split_.rows <= tuning_.unpacked_b_max_m || split_.rows > tuning_.skinny_max_m) return false;
-    return row_bytes <= tuning_.narrow_b_max_stride ||
+    return (row_bytes <= tuning_.narrow_b_max_stride && split_.rows <= tuning_.narrow_b_max_m) ||
            (row_bytes <= tuning_.small_b_max_stride && 3 * row_bytes * split_.depth <= context_.caches.level2);
   }
 

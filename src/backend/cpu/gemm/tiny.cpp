@@ -41,17 +41,23 @@ void choose_tiny_method(TinyPlan& plan, bool fills_vectors) {
   const int64_t vectors = divide_up(plan.columns, kernels.lanes);
   const int64_t b_vectors = plan.depth * vectors;
   const bool outer_suits = fills_vectors && (!packs || b_vectors * kernels.lanes * size <= kTinyPackedBytes);
+  const float outer = static_cast<float>(plan.rows * b_vectors) * cycles.fma * cycles.narrow_tile_factor +
+                      (packs ? cycles.pass_overhead + static_cast<float>(b_vectors) * cycles.pack_transpose : 0);
 
   if (plan.depth >= kernels.lanes && plan.a_column == size && plan.b_row == size) {
     const auto dot_steps = static_cast<float>(divide_up(plan.depth, kernels.lanes));
     const float dot = static_cast<float>(plan.rows * plan.columns) *
                       (dot_steps * cycles.fma * cycles.dot_tile_factor + cycles.horizontal_sum);
-    const float outer = static_cast<float>(plan.rows * b_vectors) * cycles.fma * cycles.narrow_tile_factor +
-                        (packs ? cycles.pass_overhead + static_cast<float>(b_vectors) * cycles.pack_transpose : 0);
     if (dot < outer) {
       plan.kernel = multiply_with_dot_tiles;
       return;
     }
+  }
+  if (plan.a_row == size) {
+    // The planner would run the vectors down A's columns, and transpose the result.
+    const int64_t fmas = plan.columns * plan.depth * divide_up(plan.rows, kernels.lanes);
+    const auto stores = static_cast<float>(plan.rows * vectors);
+    if (4 * cycles.planning + static_cast<float>(fmas) * cycles.fma + stores * cycles.epilogue < outer) return;
   }
   if (outer_suits) plan.kernel = packs ? multiply_with_packed_b : kernels.tiny(plan.rows, plan.columns);
 }

@@ -74,9 +74,10 @@ struct Tuning {
   int64_t pack_a_min_panels = 6;            // the millikernel reads A again for each panel, and a packed A is faster
   int64_t unpacked_b_max_m = 18;            // more rows gain from packing each panel
   int64_t unpacked_b_max_m_beyond_l2 = 14;  // the same, if a panel is one cache line wide
-  // A skinny product reads B in place if its rows are at most this many bytes apart: whatever K is, or if it is small.
-  int64_t narrow_b_max_stride = 0;
-  int64_t small_b_max_stride = 0;
+  // B is read in place if its rows are at most this many bytes apart; 0 is never.
+  int64_t narrow_b_max_stride = 0;  // whatever K is, for the few rows below: A is then not prefetched
+  int64_t narrow_b_max_m = 64;
+  int64_t small_b_max_stride = 0;  // if it takes a third of L2 at most
   // Rows of B that are a multiple of this many bytes apart alias in the caches: a panel gets only a few sets. The
   // millikernel pays off all the same for a long K and a panel of one line, up to the second figure.
   int64_t aliasing_stride = 2048;

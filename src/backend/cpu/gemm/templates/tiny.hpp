@@ -26,11 +26,13 @@ class TinyTiles {
   static constexpr int64_t kLastVector = (kWidth - 1) * V::kBytes;
 
  public:
-  static DEVMAT_INLINE TinyKernel kernel_for(int64_t rows) { return Table<>::kKernels[least(rows, kMostRows) - 1]; }
+  static DEVMAT_INLINE TinyKernel kernel_for(int64_t rows) {
+    return rows > kMostRows ? run<kMostRows, true> : Table<>::kKernels[rows - 1];
+  }
 
  private:
-  // The tallest kernel repeats, and hands the last few rows to a lower one.
-  template <int kRows>
+  // A kernel that repeats down C hands the last few rows to a lower one. Its loop costs registers, and so a frame.
+  template <int kRows, bool kRepeats = false>
   static void run(const TinyShape& shape, const char* a, const char* b, char* c, int64_t rows, const Scaling* scaling) {
     while (true) {
       if constexpr (kWidth == 1) {
@@ -51,7 +53,7 @@ class TinyTiles {
           if (last <= kLastVector) break;
         }
       }
-      if (kRows < kMostRows || (rows -= kRows) == 0) return;
+      if (!kRepeats || (rows -= kRows) == 0) return;
       a += kRows * opaque(shape).a_row;
       c += kRows * opaque(shape).c_row;
       if (rows < kRows) return Table<>::kKernels[rows - 1](shape, a, b, c, rows, scaling);
@@ -169,6 +171,9 @@ TinyKernel choose_tiny_kernel(int64_t rows, int64_t columns) {
                          : vectors <= kWidest                                    ? vectors
                          : kMain < 3 && kWidest >= 3 && vectors % 3 == 0         ? 3
                                                                                  : 0;
+  if (width == 0 && vectors > kWidest && rows <= kTinyRows<V, kWidest>) {
+    return TinyTiles<V, kWidest, kTinyRows<V, kWidest>, kWholeVectors, true>::kernel_for(rows);
+  }
   if (width == 0) return TinyTiles<V, kMain, kTinyRows<V, kMain>, kWholeVectors, true>::kernel_for(rows);
   TinyKernel kernel = nullptr;
   with_width<kWidest - 1>(
