@@ -50,9 +50,9 @@ class Shape:
 
 def read_shapes(path: Path) -> list[Shape]:
     with path.open(newline="") as file:
-        return [
-            Shape(row.pop("group"), **{key: int(text) for key, text in row.items()}) for row in csv.DictReader(file)
-        ]
+        numbers = ("m", "n", "k", "trans_a", "trans_b", "column_major")
+        rows = [(row["group"], [int(row.get(key, 0)) for key in numbers]) for row in csv.DictReader(file)]
+    return [Shape(group, m, n, k, a, b, by_columns) for group, (m, n, k, a, b, by_columns) in rows]
 
 
 def random_shapes(count: int, seed: int, least: int, most: int) -> list[Shape]:
