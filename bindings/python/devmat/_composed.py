@@ -54,4 +54,4 @@ def isclose(a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equa
 def allclose(a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
     """Whether isclose() holds throughout. It reads the answer back."""
     close = isclose(a, b, rtol, atol, equal_nan)
-    return close.sum().item() == close.size
+    return int(close.sum()) == close.size

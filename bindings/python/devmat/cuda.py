@@ -17,7 +17,7 @@ def _device(name: int | DeviceLike | None, current: Device) -> Device:
     """With no name, it is `current` if that is CUDA's, and the first otherwise."""
     if name is None:
         return current if current.type == "cuda" else Device("cuda", 0)
-    device = Device("cuda", name) if hasattr(name, "__index__") else Device(name)  # type: ignore[arg-type]
+    device = Device("cuda", name) if hasattr(name, "__index__") else Device(name)
     if device.type != "cuda":
         raise InvalidArgumentError(f"{device} is not a CUDA device; .to() and devmat.synchronize() take any")
     return device

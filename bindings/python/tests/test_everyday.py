@@ -53,7 +53,11 @@ def test_floor_division_and_remainder(device: dm.Device, dtype: str) -> None:
         a, b = (random.integers(0, 2**64, (2, 3000), np.uint64) >> random.integers(0, 64, (2, 3000), np.uint64)).astype(
             dtype
         )
-    for left, right in ((corners[:, None], corners), (a, b)):
+    for left, right in (
+        (corners[:, None], corners),
+        (a, b),
+        (a // 2 if dtype in FLOATS else a.astype("int32").astype(dtype), b % 100 + 1),
+    ):
         x, y = dm.tensor(left, device=device), dm.tensor(right, device=device)
         assert_same_zeros(x // y, left // right)
         assert_same_zeros(x % y, left % right)
@@ -67,7 +71,8 @@ def test_clip(device: dm.Device, data: st.DataObject, shape: tuple[int, ...], dt
     x = strided(data, array, device)
     assert_same(x.clip(strided(data, other, device), 2), array.clip(other, 2))
     assert_same(x.clip(None, strided(data, other, device)), array.clip(None, other))
-    low, high = data.draw(st.sampled_from([(1, 2), (2, 1), (None, 1), (1, None), (-300, 300), (None, None)]))
+    bounds: list[Any] = [(1, 2), (2, 1), (None, 1), (1, None), (-300, 300), (None, None)]
+    low, high = data.draw(st.sampled_from(bounds))
     assert_same(dm.clip(x, low, high, out=x), array.clip(low, high))
 
 

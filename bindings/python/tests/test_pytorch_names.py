@@ -65,7 +65,7 @@ def test_dim_and_keepdim_are_axis_and_keepdims() -> None:
 
 
 def test_each_other_name_gives_devmats_way() -> None:
-    owners = {
+    owners: dict[str, list[object]] = {
         "x": [torch.ones(1)],
         "dm": [torch],
         "dm.cuda": [torch.cuda],

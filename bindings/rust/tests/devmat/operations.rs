@@ -34,6 +34,18 @@ fn products() {
 }
 
 #[test]
+fn sorts_and_scatters() {
+    on_each_device(|device| {
+        let x = floats(&[1.0, 3.0, 2.0], &[3], device);
+        both(x.sort(0, true, None), |y| x.sort_into(0, true, y, None), &[3.0, 2.0, 1.0]);
+        both(x.cumulative_sum(0, None), |y| x.cumulative_sum_into(0, y, None), &[1.0, 4.0, 6.0]);
+        x.add_rows(&x.argsort(0, false, None)?, &x.clip(0.0, 2.5, None)?, None)?;
+        assert_close(&x.select_by_mask(&x.binary_scalar(Binary::Greater, 2.0, None)?, None)?, &[5.0, 4.5]);
+        Ok(())
+    });
+}
+
+#[test]
 fn elementwise() {
     on_each_device(|device| {
         let (a, b, minus) = (floats(&[1.0, 4.0], &[2], device), floats(&[2.0], &[], device), Binary::Subtract);

@@ -67,9 +67,9 @@ DEVMAT_DEVICE void binary_groups(const Binary& binary) {
 
 }  // namespace
 
-#define DEVMAT_X(T, name)                                                                  \
-  DEVMAT_KERNEL(cast_##name, kOperationThreads, Cast, cast) { cast_groups<T>(cast); }      \
-  DEVMAT_KERNEL(unary_##name, kOperationThreads, Unary, unary) { unary_groups<T>(unary); } \
+#define DEVMAT_X(T, name)                                                                              \
+  DEVMAT_KERNEL(cast_##name, kOperationThreads, Cast, cast) { cast_groups<T>(cast); }                  \
+  DEVMAT_RESIDENT_KERNEL(unary_##name, kOperationThreads, 3, Unary, unary) { unary_groups<T>(unary); } \
   DEVMAT_KERNEL(binary_##name, kOperationThreads, Binary, binary) { binary_groups<T>(binary); }
 DEVMAT_WORK_TYPES(DEVMAT_X)
 #undef DEVMAT_X
