@@ -154,7 +154,7 @@ def _from_status(status: int, message: str) -> Error:
     names = [r'"(?:[^"\\]|\\.)*"', *map(re.escape, _PYTHON_NAMES)]
     names.append(r"\bdevmat_(?:(?P<owner>tensor|device|model|trainer)_)?(?P<name>\w+)\(\)")
     message = re.sub("|".join(names), in_python, message)
-    start = re.match(r"(?:tensor_)?(\w+?)(?:_into)?: ", message)
+    start = re.match(r"(?:tensor_)?(\w+?)(?:_packed)?(?:_into)?: ", message)
     if call := _entry_point() or (start and _C_CALLS.get(start[1], start[1])):
         message = f"{call}: {message[start.end() if start else 0 :]}"
     kinds = (kind for kind in globals().values() if isinstance(kind, type) and issubclass(kind, Error))

@@ -121,7 +121,7 @@ DEVMAT_HOST_DEVICE bool quantize_block(WeightFormat format, const float* values,
   bool finite = true;
   for (int i = 0; i < 32; ++i) {
     if (fabsf(values[i]) > fabsf(largest)) largest = values[i];
-    finite = finite && values[i] == values[i];
+    finite = finite && fabsf(values[i]) < INFINITY;
   }
   const float d = format == WeightFormat::kQ8_0 ? fabsf(largest) / 127 : largest / -8;
   const uint16_t bits = Float16(d).bits;

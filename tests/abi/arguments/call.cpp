@@ -107,7 +107,8 @@ Bits Call::structure(const std::vector<Field>& fields) {
 
 Bits Call::result(const Variable& of) {
   const Variable written{of.type.substr(0, of.type.size() - 1), of.name, of.owner};
-  const Slot first{written, zeros(), written.is({"int32_t", "devmat_device"}) ? size_t{4} : size_t{8}};
+  const bool is_narrow = written.is({"int32_t", "devmat_device", "devmat_weight_format"});
+  const Slot first{written, zeros(), is_narrow ? size_t{4} : size_t{8}};
   first.set(kUnwritten);
   results_.push_back({of, first});
   return bits_of(first.address);

@@ -1,5 +1,8 @@
 // float32 and float64 weights are kept as the GEMM's panels, quantised ones as quantized/panels.hpp says, and half
 // types in rows.
+#include <algorithm>
+#include <atomic>
+
 #include "backend/cpu/ops/execute.hpp"
 #include "backend/cpu/quantized/product.hpp"
 #include "backend/cpu/thread_pool.hpp"

@@ -32,7 +32,7 @@ class Output {
       : run_(size == sizeof(float) ? kernels.epilogue : kernels.narrowing_epilogue),
         whole_{{},
                {static_cast<char*>(p.c.data), p.c.row_stride * size, p.c.column_stride * size},
-               {static_cast<char*>(const_cast<void*>(p.bias)), 0, size},
+               {const_cast<char*>(static_cast<const char*>(p.bias)), 0, size},
                0,
                0,
                p.alpha,
