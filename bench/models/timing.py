@@ -8,8 +8,16 @@ ROUND_SECONDS = 0.05
 NAP_SECONDS = 0.02  # a library's threads spin for a while after its last call
 
 
+def wait_until_idle() -> None:
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(NAP_SECONDS)
+        if time.process_time() - before < NAP_SECONDS / 10:
+            return
+
+
 def seconds_per_call(call: Callable[[], object]) -> float:
-    time.sleep(NAP_SECONDS)
+    wait_until_idle()
     calls, start = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
         call()
