@@ -12,25 +12,6 @@
 namespace devmat::ops {
 namespace {
 
-void composed_norm(bool centred, const Tensor& x, const Tensor& weight, const Tensor* bias, double epsilon,
-                   const Tensor& result, Stream& stream) {
-  using enum BinaryOp;
-  const Composer c(stream, x.dtype());
-  const auto over_rows = [&](ReduceOp op, const Tensor& t) { return reduce(op, t, Dims{-1}, true, &stream); };
-  Tensor y = c.widened(x);
-  if (centred) {
-    y = c(kSubtract, y, slice(y, -1, 0, 1));  // a large common offset then costs no digits
-    y = c(kSubtract, y, over_rows(ReduceOp::kMean, y));
-  }
-  // In units that keep the squares in range.
-  const Tensor unit = c(kMaximum, over_rows(ReduceOp::kMax, c(UnaryOp::kAbs, y)), std::sqrt(epsilon));
-  y = c(kDivide, y, unit);
-  const Tensor least = c(kDivide, std::sqrt(epsilon), unit);
-  const Tensor square = c(kAdd, over_rows(ReduceOp::kMean, c(kMultiply, y, y)), c(kMultiply, least, least));
-  y = c(kMultiply, c(kDivide, y, c(UnaryOp::kSqrt, square)), c.widened(weight));
-  c.store(bias != nullptr ? c(kAdd, y, c.widened(*bias)) : y, result);
-}
-
 Tensor norm(bool centred, const Tensor& x, const Tensor* weight, const Tensor* bias, double epsilon, Stream* stream,
             const Tensor* into) {
   check_norm_operands(x, weight, bias);
@@ -62,6 +43,25 @@ Tensor norm(bool centred, const Tensor& x, const Tensor* weight, const Tensor* b
 }
 
 }  // namespace
+
+void composed_norm(bool centred, const Tensor& x, const Tensor& weight, const Tensor* bias, double epsilon,
+                   const Tensor& result, Stream& stream) {
+  using enum BinaryOp;
+  const Composer c(stream, x.dtype());
+  const auto over_rows = [&](ReduceOp op, const Tensor& t) { return reduce(op, t, Dims{-1}, true, &stream); };
+  Tensor y = c.widened(x);
+  if (centred) {
+    y = c(kSubtract, y, slice(y, -1, 0, 1));  // a large common offset then costs no digits
+    y = c(kSubtract, y, over_rows(ReduceOp::kMean, y));
+  }
+  // In units that keep the squares in range.
+  const Tensor unit = c(kMaximum, over_rows(ReduceOp::kMax, c(UnaryOp::kAbs, y)), std::sqrt(epsilon));
+  y = c(kDivide, y, unit);
+  const Tensor least = c(kDivide, std::sqrt(epsilon), unit);
+  const Tensor square = c(kAdd, over_rows(ReduceOp::kMean, c(kMultiply, y, y)), c(kMultiply, least, least));
+  y = c(kMultiply, c(kDivide, y, c(UnaryOp::kSqrt, square)), c.widened(weight));
+  c.store(bias != nullptr ? c(kAdd, y, c.widened(*bias)) : y, result);
+}
 
 void check_norm_operands(const Tensor& x, const Tensor* weight, const Tensor* bias) {
   require_float(x.dtype(), "x");

@@ -56,6 +56,31 @@ Rope rope_command(const Tensor& to, const Tensor& x, const Tensor& positions, co
 
 }  // namespace
 
+void composed_rope(const Tensor& x, const Tensor& positions, const Tensor* factors, double base, bool interleaved,
+                   const Tensor& result, Stream& stream) {
+  using enum BinaryOp;
+  const Composer c(stream, x.dtype());
+  const Composer exact(stream, stream.backend().has_float64() ? DType::kFloat64 : DType::kFloat32);
+  const int64_t pairs = x.shape().back() / 2;
+  const auto count = static_cast<double>(pairs);
+  Tensor frequencies = c(kPower, base, c(kDivide, arange(0, count, 1, exact.dtype(), x.device(), &stream), -count));
+  if (factors != nullptr) frequencies = c(kDivide, frequencies, exact.widened(*factors));
+  Shape column = positions.shape();
+  column.push_back(1);
+  const Tensor angles = c(kMultiply, reshape(exact.widened(positions), column), frequencies);
+  const Tensor cosines = c.widened(c(UnaryOp::kCos, angles));
+  const Tensor sines = c.widened(c(UnaryOp::kSin, angles));
+
+  const auto half = [&](const Tensor& t, int64_t which) {
+    return interleaved ? slice(t, -1, which, 2 * pairs, 2) : slice(t, -1, which * pairs, (which + 1) * pairs);
+  };
+  const Tensor a = c.widened(half(x, 0));
+  const Tensor b = c.widened(half(x, 1));
+  const Tensor first = c(kSubtract, c(kMultiply, a, cosines), c(kMultiply, b, sines));
+  c.store(c(kAdd, c(kMultiply, b, cosines), c(kMultiply, a, sines)), half(result, 1));
+  c.store(first, half(result, 0));
+}
+
 Tensor rope(const Tensor& x, const Tensor& positions, const Tensor* factors, double base, bool interleaved,
             Stream* stream, const Tensor* into) {
   check_rope(x, positions, factors, base);
@@ -69,7 +94,11 @@ Tensor rope(const Tensor& x, const Tensor& positions, const Tensor* factors, dou
   const Tensor from = has_dense_lines(x, last) ? unaliased(x, to, on) : clone(x, x.device(), &on);
   const Tensor list = factors != nullptr ? contiguous(*factors, &on) : positions;
   const Command command = rope_command(to, from, positions, factors != nullptr ? &list : nullptr, base, interleaved);
-  on.submit(command, {to.write(), from.read(), positions.read(), list.read()});
+  if (on.backend().runs(command)) {
+    on.submit(command, {to.write(), from.read(), positions.read(), list.read()});
+  } else {
+    composed_rope(from, positions, factors, base, interleaved, to, on);
+  }
   if (!direct) copy(result, to, &on);
   return result;
 }
