@@ -36,7 +36,9 @@ def minilm(options: Namespace) -> None:
     lines = embed.tokenize(folder, [line for line in TEXT.read_text().splitlines() if line.strip()])
     words = [token for ids in lines for token in ids[1:-1]]
     batches = {
-        f"{count} of {length} tokens": [[lines[0][0], *words[i * length :][: length - 2], lines[0][-1]] for i in range(count)]
+        f"{count} of {length} tokens": [
+            [lines[0][0], *words[i * length :][: length - 2], lines[0][-1]] for i in range(count)
+        ]
         for count, length in BATCHES
     }
     batches["32 lines of text"] = lines[:32]

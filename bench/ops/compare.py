@@ -61,6 +61,8 @@ def cases(x: Array, y: Array) -> Iterator[Case]:
     )
     yield case("clip", lambda library, a: library.clip(a, 1, 3), x)
     yield from (function(name, signed, y) for name in ("floor_divide", "remainder"))
+    whole = random.integers(-(10**6), 10**6, size)
+    yield case("floor_divide, int64 by 7", lambda _, a: a // 7, whole)
     yield from (function(name, x) for name in ("sum", "max", "argmax", "var", "std"))
     yield function("prod", 1 + (x - x.mean()) / 1000)
     yield function("norm", x, numpy=lambda _, a: np.linalg.norm(a))
@@ -79,11 +81,22 @@ def cases(x: Array, y: Array) -> Iterator[Case]:
     yield case("`x[indices]`", lambda _, a, index: a[index], x, indices)
     yield case("`x[indices] = y`", lambda _, *all_: operator.setitem(*all_), x.copy(), indices, y)
     yield case("`x[indices] = 1`", lambda _, a, index: operator.setitem(a, index, 1), x.copy(), indices)
-    adders = {"numpy": lambda _, *all_: np.add.at(*all_), "torch": lambda _, a, *rest: a.index_add_(0, *rest)}
+    adders: dict[str, Any] = {
+        "numpy": lambda _, *all_: np.add.at(*all_),
+        "torch": lambda _, a, *rest: a.index_add_(0, *rest),
+    }
     yield function("add_rows", x.copy(), indices, y, **adders)
     rows = y.reshape(-1, 100)
     yield function(
         "add_rows", rows[:16].copy(), indices[: len(rows)] % 16, rows, label="add_rows, rows of 100", **adders
+    )
+
+    parts = list(x.reshape(-1, 100))
+    yield (
+        "a list of arrays of 100",
+        lambda: dm.tensor(parts),
+        lambda: np.array(parts),
+        lambda: torch.from_numpy(np.array(parts)),
     )
 
     dtype = str(x.dtype)

@@ -69,6 +69,8 @@ struct VectorLoops {
   FloatLoops<double> float64;
   SortLoops<int32_t> sort32;
   SortLoops<int64_t> sort64;
+  decltype(MapLoops::binary) floor_division32;  // and the remainder, of int32
+  decltype(MapLoops::binary) floor_division64;
   bool (*all_within)(const int64_t* x, int64_t count, int64_t least, int64_t greatest);
   // Elements [first, first + count) of an Arange of floats, before they are rounded to its dtype.
   void (*ramp)(double* to, int64_t first, int32_t count, double start, double step);

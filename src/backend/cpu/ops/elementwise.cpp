@@ -73,7 +73,9 @@ void execute(const Unary& unary) {
 
 void execute(const Binary& binary) {
   const DType as = loop_dtype(binary.dtype);
-  const auto run = map_loops(as).binary;
+  auto run = map_loops(as).binary;
+  if (is_floor_division(binary.op) && as == DType::kInt32) run = vector_loops().floor_division32;
+  if (is_floor_division(binary.op) && as == DType::kInt64) run = vector_loops().floor_division64;
   const Operand output{binary.loop.data[0], binary.result_dtype(), is_comparison(binary.op) ? DType::kBool : as};
   map(binary.loop, {output, {binary.input(1), binary.input_dtype(1), as}, {binary.input(2), binary.input_dtype(2), as}},
       binary.op == BinaryOp::kPower || is_floor_division(binary.op) ? heavy_grain(as) : kLightGrain,

@@ -10,7 +10,7 @@ Line index_list(const WriteRows& write) { return {const_cast<void*>(write.indice
 // Every thread reads all the indices, so sharing pays only for wide rows, or for a target that misses the cache.
 int64_t scatter_parts(const WriteRows& write) {
   const int64_t row_bytes = write.row.size() * write.item_size;
-  if (write.count * row_bytes < 256 << 10 || (row_bytes < 64 && write.rows * row_bytes < 1 << 20)) return 1;
+  if (write.count * row_bytes < 256 << 10 || (row_bytes < 64 && write.rows * row_bytes < 8 << 20)) return 1;
   return std::min<int64_t>({num_threads(), write.rows, 4 + row_bytes / 32});
 }
 

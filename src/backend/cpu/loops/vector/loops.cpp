@@ -46,6 +46,13 @@ void where_loop(void* const (&pointers)[4], int64_t count) {
   }
 }
 
+template <class T>
+void integer_division_loop(BinaryOp op, void* to, const void* a, const void* b, int64_t count) {
+  const auto loop = op == BinaryOp::kRemainder ? integer_floored_division_loop<BinaryOp::kRemainder, T>
+                                               : integer_floored_division_loop<BinaryOp::kFloorDivide, T>;
+  loop(static_cast<T*>(to), static_cast<const T*>(a), static_cast<const T*>(b), count);
+}
+
 bool all_within_loop(const int64_t* x, int64_t count, int64_t low, int64_t high) {
   uint64_t signs = 0;  // of the distances from both ends
 #pragma GCC unroll 4
@@ -94,6 +101,8 @@ constinit const VectorLoops DEVMAT_ISA::kVectorLoops = {
     kFloatLoops<double>,
     kSortLoops<int32_t>,
     kSortLoops<int64_t>,
+    integer_division_loop<int32_t>,
+    integer_division_loop<int64_t>,
     all_within_loop,
     ramp_loop,
     {where_loop<uint8_t>, where_loop<uint16_t>, where_loop<uint32_t>, where_loop<uint64_t>},

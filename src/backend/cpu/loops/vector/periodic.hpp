@@ -97,5 +97,21 @@ void floored_division_loop(T* to, const T* a, const T* b, int64_t count) {
   map_guarded(to, count, suits, quick, [=](int64_t i) { return binary_formula<kOp>(a[i], b[i]); });
 }
 
+// For int32 and int64. A quotient of 32-bit integers is exact enough in float64, which has a vector division.
+template <BinaryOp kOp, class T>
+void integer_floored_division_loop(T* to, const T* a, const T* b, int64_t count) {
+  const auto is_small = [](T x) -> int { return (x > INT32_MIN) & (x == static_cast<int32_t>(x)); };
+  const auto suits = [=](int64_t i) { return is_small(a[i]) & is_small(b[i]) & (b[i] != 0); };
+  const auto quick = [=](int64_t i) -> T {
+    const auto dividend = static_cast<int32_t>(a[i]);
+    const auto divisor = static_cast<int32_t>(b[i]);
+    const auto quotient = static_cast<int32_t>(LibraryMath::floor(static_cast<double>(dividend) / divisor));
+    return kOp == BinaryOp::kRemainder
+               ? static_cast<int32_t>(wrapping(dividend) - wrapping(quotient) * wrapping(divisor))
+               : quotient;
+  };
+  map_guarded(to, count, suits, quick, [=](int64_t i) { return binary_formula<kOp>(a[i], b[i]); });
+}
+
 }  // namespace
 }  // namespace devmat::cpu
