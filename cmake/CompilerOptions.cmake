@@ -13,8 +13,10 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)  # the GPU bundle is a copy of these folder
 # Every target of ours links this, so that fetched dependencies keep their own warning levels.
 add_library(devmat_warnings INTERFACE)
 target_compile_options(devmat_warnings INTERFACE
-  -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $<$<BOOL:${DEVMAT_WERROR}>:-Werror>)
+  -Wall -Wextra -Wconversion -Wno-sign-conversion $<$<BOOL:${DEVMAT_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Clang's would forbid any local named `format`.
+  target_compile_options(devmat_warnings INTERFACE -Wshadow)
   # GCC 12 sees an overlap in "text" + std::string (its bug 105329).
   target_compile_options(devmat_warnings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()

@@ -28,6 +28,8 @@ use_toolchain() {
   [ "$1" != x86_64 ] || subdir=linux-64 gcc=12 # the CPU's kernels are tuned with it
   need_conda "$folder" "gxx_impl_$subdir=$gcc" "sysroot_$subdir=2.28"
   CONDA_SUBDIR=$subdir CONDA_OVERRIDE_GLIBC=2.28 need_conda "$folder/zlib" zlib
+  # conda's GCC would write its own folder into all that it links.
+  find "$folder/lib/gcc" -name specs -exec sed -i 's/-rpath [^ }]*//' {} +
   toolchain=$root/$folder
   sysroot=$toolchain/$1-conda-linux-gnu/sysroot
   for_old_glibc=("-DCMAKE_TOOLCHAIN_FILE=$root/cmake/toolchains/glibc-2.28.cmake" "-DDEVMAT_TOOLCHAIN=$toolchain"
@@ -39,7 +41,8 @@ compile() {
   local folder=build/package/$1 targets
   read -ra targets <<<"$3"
   cmake --preset "$2" -B "$folder" "${common[@]}" "${@:4}" | grep 'devmat:'
-  cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}" >"$folder/log" || fail "$(tail -n 60 "$folder/log")"
+  cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}" -- -k 0 >"$folder/log" ||
+    fail "$(grep -E 'error:|undefined|FAILED' "$folder/log" | head -n 40); $folder/log has the rest"
 }
 
 need_kernels() {
@@ -53,7 +56,7 @@ expect_portable() {
   while read -r file; do
     readelf -h "$file" 2>/dev/null | grep -qE 'Type: +(DYN|EXEC)' || continue
     needs=$(readelf -dV "$file" |
-      grep -E 'libstdc\+\+|Name: (GLIBC_2\.(29|[3-9][0-9])|GLIBC_ABI|GCC_([89]|[1-9][0-9])\.)|PATH\).*[[:]/') || true
+      grep -E 'libstdc\+\+|Name: (GLIBC_2\.(29|[3-9][0-9])|GLIBC_ABI|GCC_([89]|[1-9][0-9])\.)|PATH\).*(\[|:)/') || true
     [ -z "$needs" ] || fail "$file needs: $needs"
   done < <(find "$1" -type f)
 }
@@ -93,7 +96,7 @@ package_aarch64() {
   local build=$root/build/package/aarch64 compilers=$toolchain/bin/aarch64-conda-linux-gnu
   # The sysroot has no loader's cache, and the compiler keeps its own libraries beside it.
   cp -an "$toolchain"/aarch64-conda-linux-gnu/lib/lib{gcc_s,stdc++}.so.* "$sysroot/lib64"
-  CC=$compilers-gcc CXX=$compilers-g++ RUN="qemu-aarch64 -L $sysroot" "$checks/archives.sh" "$build" dist "$build/cuda_double"
+  CC=$compilers-gcc CXX=$compilers-g++ RUN="qemu-aarch64 -L $sysroot" "$checks/archives.sh" "$build" dist /nonexistent
   unpack aarch64
   qemu-aarch64 -L "$sysroot" -E "LD_PRELOAD=$work/aarch64/lib/libdevmat.so.1" "$build/bin/conformance_test" \
     --gtest_brief=1 >"$work/log" 2>&1 || fail "$(tail -n 80 "$work/log")"

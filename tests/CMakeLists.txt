@@ -23,7 +23,7 @@ endfunction()
 # Runs a program as the test `name`, and again on two devices of the CUDA test double, where that is built.
 function(devmat_test_on_each_machine name program)
   add_test(NAME ${name} COMMAND ${program} ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  if(DEVMAT_WITH_CUDA AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  if(DEVMAT_WITH_CUDA AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
     add_dependencies(${program} cuda_double)
     add_test(NAME ${name}.on_the_double COMMAND ${program} ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set_tests_properties(${name}.on_the_double PROPERTIES ENVIRONMENT

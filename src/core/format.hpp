@@ -27,12 +27,19 @@ std::string vformat(fmt::string_view text, fmt::format_args args);
 template <class... Args>
 using FormatString = fmt::format_string<decltype(detail::printable(std::declval<const Args&>()))...>;
 
-template <class... Args>
-std::string format(FormatString<Args...> text, const Args&... args) {
-  return [&](const auto&... values) {
-    return detail::vformat(text, fmt::make_format_args(values...));
-  }(detail::printable(args)...);
-}
+// An object, so that an argument from std cannot bring std::format into the lookup. In a namespace of its own, GCC lets
+// a local have its name.
+namespace formatting {
+inline constexpr struct Formatter {
+  template <class... Args>
+  std::string operator()(FormatString<Args...> text, const Args&... args) const {
+    return [&](const auto&... values) {
+      return detail::vformat(text, fmt::make_format_args(values...));
+    }(detail::printable(args)...);
+  }
+} format;  // NOLINT(readability-identifier-naming): it is used as a function
+}  // namespace formatting
+using namespace formatting;  // NOLINT(google-build-using-namespace)
 
 // "512 bytes", "4.0 GiB".
 std::string format_bytes(uint64_t bytes);

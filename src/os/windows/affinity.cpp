@@ -55,11 +55,11 @@ int32_t usable_processors() {
   return quota > 0 ? std::min(allowed, quota) : allowed;
 }
 
-// A new thread has the process's affinity, not its creator's.
 // Windows wakes a thread on an idle processor by itself.
 int32_t current_processor() noexcept { return -1; }
 void leave_processor() noexcept {}
 
+// A new thread has the process's affinity, not its creator's.
 bool start_background_thread(void* (*run)(void*), void* argument) noexcept {
   auto* const start = new (std::nothrow) Start{run, argument};
   const uintptr_t thread = start != nullptr ? _beginthreadex(nullptr, 0, run_thread, start, 0, nullptr) : 0;

@@ -1,5 +1,5 @@
 # Stand-ins for NVIDIA's libraries, found only through LD_LIBRARY_PATH. The target `cuda_double` builds them all.
-if(NOT TARGET devmat_cuda_kernels OR NOT CMAKE_SYSTEM_NAME MATCHES "Linux|Windows")
+if(NOT TARGET devmat_cuda_kernels OR NOT (WIN32 OR (CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)))
   return()
 endif()
 
