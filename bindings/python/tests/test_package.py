@@ -99,6 +99,13 @@ def test_the_extension_covers_the_c_interface() -> None:
         "tensor_zeros",
         "tensor_ones",
         "tensor_wrap",
+        "gpu",
+        "host_gemm",
+        "host_gemm_complex",
+        "host_gemm_triangle",
+        "plan_create",
+        "plan_release",
+        "plan_run",
     }
     left = {name.removesuffix("_into") for name in declared} - {name.removesuffix("_into") for name in used}
     assert left == {f"devmat_{name}" for name in shorthands}
