@@ -5,6 +5,8 @@ project(devmat VERSION 0.2.0 LANGUAGES C CXX
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 set(DEVMAT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever a compiler is found")
 set_property(CACHE DEVMAT_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(DEVMAT_VULKAN AUTO CACHE STRING "Build the Vulkan back end: ON, OFF, or AUTO for wherever glslc is found")
+set_property(CACHE DEVMAT_VULKAN PROPERTY STRINGS AUTO ON OFF)
 option(DEVMAT_BUILD_CLI "Build the devmat command" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_BLAS "Build libdevmat_blas, on Linux" ${PROJECT_IS_TOP_LEVEL})
 option(DEVMAT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -28,6 +30,7 @@ include(CompilerOptions)
 include(Dependencies)
 include(Embed)
 include(Cuda)
+include(Vulkan)
 
 # Most of the compiler's time goes into the same headers, so each of our targets is compiled as one file.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

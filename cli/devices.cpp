@@ -48,25 +48,41 @@ Json processes_json(Device gpu) {
   return list;
 }
 
+std::string text(Device device, const char* key) { return try_text(device, key).value_or(kUnknown); }
+
+// Those that do not work too, so that what they lack can be shown.
+std::vector<Device> vulkan_devices() {
+  std::vector<Device> devices;
+  for (;;) {
+    const Device next("vulkan:" + std::to_string(devices.size()));
+    if (!try_text(next, "name")) return devices;
+    devices.push_back(next);
+  }
+}
+
 void print_json(const std::vector<Device>& gpus) {
   Json list = Json::array();
   for (const Device gpu : gpus) {
-    Json facts =
-        facts_json(gpu, {"name", "compute_capability", "uuid", "bus_id", "cuda_version", "driver_version", "gemm"},
-                   {"total_memory", "free_memory", "multiprocessors", "temperature", "power_milliwatts",
-                    "power_limit_milliwatts", "utilization"});
+    Json facts = facts_json(
+        gpu, {"name", "platform", "compute_capability", "uuid", "bus_id", "cuda_version", "driver_version", "gemm"},
+        {"total_memory", "free_memory", "multiprocessors", "temperature", "power_milliwatts", "power_limit_milliwatts",
+         "utilization"});
     facts.set("processes", processes_json(gpu));
     list.push(std::move(facts));
+  }
+  Json vulkan = Json::array();
+  for (const Device device : vulkan_devices()) {
+    vulkan.push(facts_json(device, {"name", "type", "vulkan_version", "driver_version", "uuid", "gemm", "lacks"},
+                           {"total_memory", "free_memory"}));
   }
   Json report = Json::object();
   report.set("version", std::string(devmat_version()));
   report.set("cpu", facts_json(cpu(), {"name", "instruction_set"}, {"total_memory", "free_memory", "threads"}));
   report.set("gpus", std::move(list));
+  report.set("vulkan", std::move(vulkan));
   report.set("diagnosis", gpu_diagnosis());
   std::cout << report.dump() << '\n';
 }
-
-std::string text(Device device, const char* key) { return try_text(device, key).value_or(kUnknown); }
 
 std::string reading(Device device, const char* key, const char* unit, int64_t per_unit = 1) {
   const auto value = try_int(device, key);
@@ -98,11 +114,25 @@ void print_gpus(const std::vector<Device>& gpus) {
   if (users.size() > 1) std::cout << '\n' << table(users);
 }
 
+void print_vulkan(const std::vector<Device>& devices) {
+  std::vector<Row> rows = {{"Vulkan", "Name", "Type", "Memory in use", "Driver", "Lacks"}};
+  for (const Device device : devices) {
+    const std::string lacks = text(device, "lacks");
+    rows.push_back({device.str(), text(device, "name"), text(device, "type"), memory_in_use(device),
+                    text(device, "driver_version"), lacks.empty() ? "nothing" : lacks});
+  }
+  std::cout << table(rows) << '\n';
+}
+
 // The diagnosis has the advice: on a missing driver, on cuBLAS, and on any card that does not work.
 void print_tables(const std::vector<Device>& gpus) {
   std::cout << describe(cpu()) << ", memory in use " << memory_in_use(cpu()) << "\n\n";
-  if (!gpus.empty()) print_gpus(gpus);
-  std::cout << (gpus.empty() ? "" : "\n") << escaped_lines(gpu_diagnosis()) << '\n';
+  if (!gpus.empty() && gpus[0].get_text("platform") == "cuda") {
+    print_gpus(gpus);
+    std::cout << '\n';
+  }
+  if (const std::vector<Device> devices = vulkan_devices(); !devices.empty()) print_vulkan(devices);
+  std::cout << escaped_lines(gpu_diagnosis()) << '\n';
 }
 
 }  // namespace

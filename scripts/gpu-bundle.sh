@@ -19,6 +19,7 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,python/devmat/bin,bench,data,tests,bindings/python/tests}
 cp "$build"/bin/{devmat,main_job,one_rank_group,bench_gpu,example_own_kernel} \
   "$build"/bin/{conformance,cuda,dist,process,reliability}_test "$bundle/bin"
+[ ! -f "$build/bin/vulkan_test" ] || cp "$build"/bin/{bench_vulkan,vulkan_test} "$bundle/bin"
 cp "$build/tests/packaging/gpu_bundle/libdevmat.so.1" "$bundle/lib"
 cp -r "$build/cuda_double" "$bundle"
 cp "$build"/python/devmat/_core.*.so bindings/python/devmat/{*.py,*.pyi,py.typed} "$bundle/python/devmat"

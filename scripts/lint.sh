@@ -25,7 +25,7 @@ files dev .ci/run '*.sh' | xargs shellcheck --external-sources
 "$DEVMAT_PYTHON" -m mypy
 # These folders have scripts of the same name, so each needs a run of its own.
 MYPYPATH=scripts:scripts/abi "$DEVMAT_PYTHON" -m mypy scripts tests/abi
-for folder in bench/{experiments,gemm,load,models,quantized,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
+for folder in bench/{experiments,gemm,gpu,load,models,quantized,training} bindings/go/examples/serve; do "$DEVMAT_PYTHON" -m mypy "$folder"; done
 
 if [ -x build/actionlint/bin/actionlint ]; then
   echo "actionlint"

@@ -4,7 +4,8 @@
 build_packages=(build-essential cmake ninja-build ccache pkg-config libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev
                 librandom123-dev libutfcpp-dev)
 test_packages=(git libgtest-dev libgmock-dev libbenchmark-dev libdlpack-dev python3-dev python3-venv openmpi-bin
-               libopenmpi-dev dataset-fashion-mnist libblas-test)
+               libopenmpi-dev dataset-fashion-mnist libblas-test glslc libvulkan-dev mesa-vulkan-drivers
+               vulkan-validationlayers)
 language_packages=(golang-go default-jdk-headless libjna-java gfortran mono-mcs mono-runtime)
 lint_packages=(clang clang-format clang-tidy shellcheck golang-go)
 abi_packages=(clang abigail-tools)
@@ -76,10 +77,19 @@ need_numpy_wheels() {
   echo "$folder"
 }
 
+# Debian's glslc and lavapipe are too old for cooperative matrices. CMake prefers those in .deps/vulkan.
+need_newer_vulkan() {
+  if [ -x .deps/vulkan/bin/glslc ] || ! command -v micromamba >/dev/null; then return; fi
+  echo "Installing from conda-forge into .deps/vulkan: glslc, lavapipe, Vulkan's headers and validation layers"
+  micromamba create -y -q -p "$PWD/.deps/vulkan" --override-channels -c conda-forge shaderc mesa-lavapipe \
+    libvulkan-headers vulkan-validation-layers
+}
+
 need_test_tools() {
   need_packages "${build_packages[@]}" "${test_packages[@]}"
   need_python
   need_cuda
+  need_newer_vulkan
   # The test double is compiled against nvml.h, which the compiler's wheels and some toolkits lack.
   local nvcc
   nvcc=$(command -v nvcc .deps/cuda/nvidia/cu13/bin/nvcc | head -n 1) || true

@@ -1,3 +1,9 @@
+if(DEVMAT_WITH_VULKAN)
+  add_executable(bench_vulkan vulkan/main.cpp bandwidth.cpp timing.cpp)
+  target_compile_options(bench_vulkan PRIVATE -O1)
+  target_link_libraries(bench_vulkan PRIVATE devmat::devmat devmat_warnings)
+endif()
+
 # devmat beside NVIDIA's own libraries, which this program links.
 if(TARGET CUDA::cublas AND TARGET CUDA::cuda_driver)
   set(has_toolkit ON)

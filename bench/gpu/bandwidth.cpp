@@ -1,15 +1,11 @@
 // Kernels that only move memory, beside the driver's own copy. Each is charged for the bytes that it must read and
 // write.
-#include <cuda.h>
-
 #include <cstdio>
 
 #include "timing.hpp"
 
 namespace bench {
 namespace {
-
-constexpr double kTarget = 0.85;
 
 struct Case {
   const char* name;
@@ -19,7 +15,8 @@ struct Case {
 
 }  // namespace
 
-void compare_bandwidth(const Setup& setup) {
+void compare_bandwidth(const Setup& setup, double target,
+                       const std::function<Call(const devmat::Tensor&, const devmat::Tensor&)>& copy_of) {
   using namespace devmat;
   const int64_t n = setup.small ? 64 : 8192;  // 256 MiB an operand: beyond any card's cache
   const Stream& stream = setup.stream;
@@ -42,11 +39,7 @@ void compare_bandwidth(const Setup& setup) {
   const Tensor labels = zeros({64}, DType::int64, setup.device, stream);
   const nn::Model layer_norm = nn::LayerNorm(long_rows.shape()[1]).to(setup.device, stream);
 
-  const auto from = reinterpret_cast<CUdeviceptr>(x.access(Access::read, stream));
-  const auto to = reinterpret_cast<CUdeviceptr>(out.access(Access::write, stream));
-  const Call copy = [&] {
-    check_code(cuMemcpyDtoDAsync(to, from, x.bytes(), static_cast<CUstream>(stream.native())), "cuMemcpyDtoDAsync");
-  };
+  const Call copy = copy_of(out, x);
   const Case cases[] = {
       {"fill", 1, [&] { out.fill(1.5, stream); }},
       {"copy of a slice", 1, [&] { left_half.copy_from(right_half, stream); }},
@@ -77,7 +70,7 @@ void compare_bandwidth(const Setup& setup) {
     const double our_rate = one.passes * gigabytes / ours;
     const double peer_rate = 2 * gigabytes / peer;
     std::printf("%-20s %12.1f %12.1f %7.3f  %s\n", one.name, our_rate, peer_rate, our_rate / peer_rate,
-                verdict(setup, our_rate >= kTarget * peer_rate));
+                verdict(setup, our_rate >= target * peer_rate));
   }
 }
 

@@ -22,7 +22,13 @@ int main(int argc, char** argv) try {
   bench::check_code(cuStreamGetCtx(static_cast<CUstream>(setup.stream.native()), &context), "cuStreamGetCtx");
   bench::check_code(cuCtxSetCurrent(context), "cuCtxSetCurrent");
   bench::compare_products(setup);
-  bench::compare_bandwidth(setup);
+  bench::compare_bandwidth(setup, 0.85, [&](const devmat::Tensor& out, const devmat::Tensor& x) -> bench::Call {
+    const auto from = reinterpret_cast<CUdeviceptr>(x.access(devmat::Access::read, setup.stream));
+    const auto to = reinterpret_cast<CUdeviceptr>(out.access(devmat::Access::write, setup.stream));
+    auto* stream = static_cast<CUstream>(setup.stream.native());
+    return
+        [=, bytes = x.bytes()] { bench::check_code(cuMemcpyDtoDAsync(to, from, bytes, stream), "cuMemcpyDtoDAsync"); };
+  });
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

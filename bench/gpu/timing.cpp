@@ -31,16 +31,18 @@ void check_code(int code, const char* call) {
   if (code != 0) throw std::runtime_error(std::string(call) + " gave " + std::to_string(code));
 }
 
-std::pair<double, double> compare(const Setup& setup, Clock clock, const Call& ours, const Call& peer) {
+std::pair<double, double> compare(const Setup& setup, Clock clock, const Call& ours, const Call& peer,
+                                  const Setup* peer_setup) {
+  const Setup& other = peer_setup != nullptr ? *peer_setup : setup;
   ours();  // the first calls load kernels and make handles
   peer();
-  const double fitting = std::ceil(kRoundSeconds / seconds_each(setup, Clock::kDevice, 1, peer));
+  const double fitting = std::ceil(kRoundSeconds / seconds_each(other, Clock::kDevice, 1, peer));
   const int calls = static_cast<int>(std::min<double>(fitting, setup.small ? 2 : kMostCalls));
   std::vector<double> our_times;
   std::vector<double> peer_times;
   for (int round = 0; round < (setup.small ? 1 : 9); ++round) {
     our_times.push_back(seconds_each(setup, clock, calls, ours));
-    peer_times.push_back(seconds_each(setup, clock, calls, peer));
+    peer_times.push_back(seconds_each(other, clock, calls, peer));
   }
   return {median(our_times), median(peer_times)};
 }

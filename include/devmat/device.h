@@ -59,10 +59,12 @@ DEVMAT_API int32_t devmat_device_index(devmat_device device);
  *
  * Every device:  name (text), platform (text: "cpu", "cuda" or "vulkan"), total_memory, free_memory
  * The CPU:       threads, instruction_set (text)
- * A GPU:         compute_capability (text, "9.0"), multiprocessors, uuid (text), bus_id (text),
+ * With CUDA:     compute_capability (text, "9.0"), multiprocessors, uuid (text), bus_id (text),
  *                cuda_version (text: the newest that the driver supports), gemm (text: "cuBLAS 13.1.0" or "built-in")
  * With NVML:     driver_version (text), temperature (Celsius), power_milliwatts, power_limit_milliwatts,
  *                utilization (percent)
+ * With Vulkan:   type (text: "discrete", "integrated", "virtual", "software" or "other"), vulkan_version (text),
+ *                driver_version (text), uuid (text), gemm (text), lacks (text: "", "float64", or why it cannot be used)
  *
  * What devmat itself has done on any device, in this process:
  *   live_bytes, cached_bytes, peak_bytes, memory_limit    the allocator (see memory.h); wrapped memory is not counted

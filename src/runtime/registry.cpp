@@ -13,6 +13,9 @@
 #ifdef DEVMAT_WITH_CUDA
 #include "backend/cuda/platform.hpp"
 #endif
+#ifdef DEVMAT_WITH_VULKAN
+#include "backend/vulkan/platform.hpp"
+#endif
 
 namespace devmat::runtime {
 namespace {
@@ -21,6 +24,9 @@ namespace {
 Platform* find_platform([[maybe_unused]] PlatformId id) {
 #ifdef DEVMAT_WITH_CUDA
   if (id == PlatformId::kCuda) return &cuda::platform();
+#endif
+#ifdef DEVMAT_WITH_VULKAN
+  if (id == PlatformId::kVulkan) return &vulkan::platform();
 #endif
   return nullptr;
 }

@@ -136,7 +136,9 @@ TEST_P(Properties, DescribeTheDevice) {
   EXPECT_EQ(device().get_text("total_memory"), std::to_string(total));
   EXPECT_GT(device().get_int("free_memory"), 0);
   EXPECT_LE(device().get_int("free_memory"), total);
-  if (device().is_gpu()) {
+  if (device().get_text("platform") == "vulkan") {
+    EXPECT_THAT(device().get_text("vulkan_version"), testing::MatchesRegex("1\\.[2-9]"));
+  } else if (device().is_gpu()) {
     EXPECT_THAT(device().get_text("compute_capability"), FitsPattern("[0-9]+\\.[0-9]"));
     EXPECT_THAT(device().get_text("uuid"), FitsPattern("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
     EXPECT_THAT(device().get_text("bus_id"), testing::HasSubstr(":"));

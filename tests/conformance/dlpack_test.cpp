@@ -7,6 +7,8 @@
 namespace devmat::test {
 namespace {
 
+int32_t dlpack_type(Device device) { return !device.is_gpu() ? 1 : is_cuda(device) ? 2 : 7; }
+
 DEVMAT_SUITE(DLPack);
 
 // Another library, which lends the memory of a float32 tensor.
@@ -17,7 +19,7 @@ struct Producer {
     managed.manager_ctx = this;
     managed.deleter = [](DLManagedTensorVersioned* self) { ++static_cast<Producer*>(self->manager_ctx)->deletions; };
     managed.dl_tensor = {memory.access(Access::write),
-                         {device.is_gpu() ? 2 : 1, std::max(device.index(), 0)},
+                         {dlpack_type(device), std::max(device.index(), 0)},
                          static_cast<int32_t>(shape.size()),
                          {2, 32, 1},
                          shape.data(),
@@ -86,7 +88,7 @@ TEST_P(DLPack, ARefusedImportLeavesTheStructWithTheCaller) {
   refused([](Producer& p) { p.managed.version.major = 2; }, DEVMAT_ERROR_UNSUPPORTED, "DLPack 2.0");
   refused([](Producer& p) { p.described.device.device_type = 10; }, DEVMAT_ERROR_UNSUPPORTED, "device type 10");
   refused([](Producer& p) { p.described.device = {2, -1}; }, DEVMAT_ERROR_UNSUPPORTED, "index -1");
-  refused([](Producer& p) { p.described.device = {2, 99}; }, DEVMAT_ERROR_NO_DEVICE, "gpu:99");
+  refused([](Producer& p) { p.described.device = {2, 99}; }, DEVMAT_ERROR_NO_DEVICE, ":99");
   refused([](Producer& p) { p.described.dtype = {5, 64, 1}; }, DEVMAT_ERROR_DTYPE, "type code 5");
   refused([](Producer& p) { p.described.dtype.lanes = 4; }, DEVMAT_ERROR_DTYPE, "4 lanes");
   refused([](Producer& p) { p.described.ndim = 9; }, DEVMAT_ERROR_SHAPE, "not 9");
@@ -122,7 +124,7 @@ TEST_P(DLPack, AnExportDescribesTheViewAndKeepsItsMemoryAlive) {
   EXPECT_EQ(lent->version.major, 1U);
   EXPECT_EQ(lent->flags, 0U);
   EXPECT_EQ(static_cast<char*>(described.data) + described.byte_offset, data);
-  EXPECT_EQ(described.device.device_type, device().is_gpu() ? 2 : 1);
+  EXPECT_EQ(described.device.device_type, dlpack_type(device()));
   EXPECT_EQ(described.device.device_id, std::max(device().index(), 0));
   EXPECT_EQ((Shape{described.dtype.code, described.dtype.bits, described.dtype.lanes}), (Shape{4, 16, 1}));
   EXPECT_EQ(Shape(described.shape, described.shape + described.ndim), (Shape{2, 2}));

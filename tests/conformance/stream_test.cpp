@@ -65,7 +65,7 @@ TEST_P(Streams, EventsMarkOrderAndTime) {
 TEST_P(Streams, HandlesDescribeThemselvesAndRefuseBadArguments) {
   const Stream stream(device(), DEVMAT_STREAM_TF32);
   EXPECT_EQ(stream.device(), device());
-  EXPECT_EQ(stream.native() != nullptr, device().is_gpu());
+  EXPECT_EQ(stream.native() != nullptr, is_cuda(device()));
   EXPECT_EQ(Stream::wrap(device(), stream.native()).native(), stream.native());
   EXPECT_FAILS(Stream(device(), 6), DEVMAT_ERROR_INVALID_ARGUMENT, "0x6");
   EXPECT_FAILS(Stream().synchronize(), DEVMAT_ERROR_INVALID_ARGUMENT, "stream is NULL");

@@ -23,6 +23,8 @@ inline constexpr DType kAllTypes[] = {DType::float32, DType::float64, DType::flo
 // The CPU, then every GPU that works.
 std::vector<Device> all_devices();
 
+inline bool is_cuda(Device device) { return device.get_text("platform") == "cuda"; }
+
 // A test that runs once on each device. Name a suite with DEVMAT_SUITE(Name), then write TEST_P(Name, Behaviour).
 class DeviceTest : public testing::TestWithParam<Device> {
  protected:

@@ -40,6 +40,13 @@ def gpu() -> dm.Device:
 
 
 @pytest.fixture(scope="session")
+def cuda(gpu: dm.Device) -> dm.Device:
+    if gpu.get("platform") != "cuda":
+        pytest.skip("only CUDA has this")
+    return gpu
+
+
+@pytest.fixture(scope="session")
 def second_gpu() -> dm.Device:
     return require(1)
 

@@ -66,6 +66,7 @@ def test_properties_and_limits(device: dm.Device) -> None:
     assert device.get("peak_bytes") == live
 
 
+@pytest.mark.usefixtures("cuda")
 def test_gpus_can_be_chosen_and_asked_about(gpu: dm.Device) -> None:
     assert dm.best_device().is_gpu and dm.best_device(2**60) == "cpu"
     assert "." in str(gpu.get("compute_capability"))

@@ -166,6 +166,7 @@ def test_host_data_may_change_once_it_is_copied(gpu: dm.Device) -> None:
     assert x.sum().item() == 1000
 
 
+@pytest.mark.usefixtures("cuda")
 def test_dlpack_orders_the_consumers_stream(gpu: dm.Device) -> None:
     producer, consumer = dm.Stream(gpu), dm.Stream(gpu)
     with producer:
@@ -177,6 +178,7 @@ def test_dlpack_orders_the_consumers_stream(gpu: dm.Device) -> None:
         assert dm.from_dlpack(Legacy(x)).data_ptr() == x.data_ptr()
 
 
+@pytest.mark.usefixtures("cuda")
 def test_the_cuda_array_interface(second_gpu: dm.Device) -> None:
     x = dm.arange(6, dtype="int16", device=second_gpu).reshape(2, 3).T
 
@@ -190,6 +192,7 @@ def test_the_cuda_array_interface(second_gpu: dm.Device) -> None:
     assert not hasattr(dm.ones(1), "__cuda_array_interface__")
 
 
+@pytest.mark.usefixtures("cuda")
 def test_the_stream_that_the_cuda_array_interface_names_outlives_the_tensor(gpu: dm.Device) -> None:
     for wraps in (False, True):
         stream = dm.Stream(gpu)
@@ -245,6 +248,7 @@ def test_round_trips_do_not_pile_up_owners(way: str) -> None:
     assert root() is None
 
 
+@pytest.mark.usefixtures("cuda")
 def test_round_trips_through_the_cuda_array_interface_do_not_pile_up(gpu: dm.Device) -> None:
     x = dm.zeros(2, device=gpu)
     before = sys.getrefcount(dm.Tensor)

@@ -10,10 +10,10 @@ SIZE = 4096  # a product of this size is still running when the other library lo
 
 
 @pytest.fixture
-def card(gpu: dm.Device) -> dm.Device:
-    if "test double" in gpu.name:
+def card(cuda: dm.Device) -> dm.Device:
+    if "test double" in cuda.name:
         pytest.skip("needs a real card")
-    return gpu
+    return cuda
 
 
 @pytest.fixture

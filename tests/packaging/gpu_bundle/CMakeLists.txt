@@ -29,3 +29,6 @@ target_link_options(one_rank_group PRIVATE LINKER:--gc-sections)
 add_custom_target(gpu_bundle)
 add_dependencies(gpu_bundle bundle_library main_job one_rank_group cuda_double devmat_cli devmat_python bench_gpu
                  conformance_test cuda_test dist_test process_test reliability_test example_own_kernel)
+if(TARGET bench_vulkan AND TARGET vulkan_test)
+  add_dependencies(gpu_bundle bench_vulkan vulkan_test)
+endif()

@@ -6,10 +6,10 @@
 
 # NAME:SECONDS, the most telling first. With the start-up and a second's grace each, the defaults must fit in 8 minutes.
 # shellcheck disable=SC2034
-default_steps=(versions:10 selftest:15 main-job:25 benchmarks:70 experiments:30 beside-pytorch:30 conformance:40
-               conformance-built-in:35 exchange:50 nccl:25 memcheck:55 racecheck:35 synccheck:25)
+default_steps=(versions:10 selftest:15 main-job:25 benchmarks:70 experiments:30 beside-pytorch:30 conformance:35
+               conformance-built-in:30 exchange:40 nccl:20 vulkan:50 memcheck:45 racecheck:25 synccheck:20)
 # shellcheck disable=SC2034
-other_steps=(own-kernel:20 suites:180 python:240)
+other_steps=(own-kernel:20 suites:180 python:240 vulkan-conformance:300)
 
 skipped=77
 
@@ -130,6 +130,27 @@ step_exchange() {
 }
 
 step_nccl() { bin/one_rank_group; }
+
+need_vulkan() {
+  [ -f bin/vulkan_test ] || skip "this build has no Vulkan back end"
+  export DEVMAT_GPU_PLATFORM=vulkan
+  local found
+  found=$(bin/devmat devices | grep '^gpu:0 (.*) works') || skip "there is no working Vulkan device"
+  [[ $REHEARSAL = 1 || $found != *"software driver"* ]] || skip "Vulkan's first device is a software driver"
+}
+
+step_vulkan() {
+  local options
+  need_vulkan
+  read -ra options < <(on_a_card "" --small)
+  bin/devmat selftest && stdbuf -oL bin/bench_vulkan "${options[@]}" &&
+    on_a_card "selftest passed; the log has the figures" "selftest passed, with no hardware; the figures mean nothing"
+}
+
+step_vulkan-conformance() {
+  need_vulkan
+  gtest vulkan_test 'Kernels.*' && gtest conformance_test '*/gpu0'
+}
 
 # sanitize TOOL FILTER. The tests provoke errors from the driver on purpose, so only the kernels' own count.
 sanitize() {

@@ -47,7 +47,7 @@ add_custom_target(sanitized DEPENDS misuse_test thread_local_module thread_local
 get_target_property(emulated_kernels cpu_test SOURCES)
 list(FILTER emulated_kernels INCLUDE REGEX "^\\$<")
 
-set(layers os core cpu_kernels cpu cuda runtime ops io dist nn)
+set(layers os core cpu_kernels cpu cuda vulkan runtime ops io dist nn)
 foreach(sanitizer address thread)
   set(folder "${PROJECT_BINARY_DIR}/sanitize/${sanitizer}")
   instrument(library_objects devmat ${sanitizer})
@@ -59,7 +59,8 @@ foreach(sanitizer address thread)
   endforeach()
   add_library(sanitized_${sanitizer} SHARED EXCLUDE_FROM_ALL ${library_objects})
   set_target_properties(sanitized_${sanitizer} PROPERTIES OUTPUT_NAME devmat SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${folder}")
-  target_link_libraries(sanitized_${sanitizer} PRIVATE devmat_zlib $<TARGET_NAME_IF_EXISTS:devmat_cuda_kernels>)
+  target_link_libraries(sanitized_${sanitizer} PRIVATE devmat_zlib $<TARGET_NAME_IF_EXISTS:devmat_cuda_kernels>
+                        $<TARGET_NAME_IF_EXISTS:devmat_vulkan_kernels>)
   target_link_options(sanitized_${sanitizer} PRIVATE ${flags_${sanitizer}} $<TARGET_PROPERTY:devmat,LINK_OPTIONS>)
 
   # This suite links the code that it tests. That comes first, so that its copies of inline functions are the ones kept.

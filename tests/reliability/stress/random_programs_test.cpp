@@ -29,7 +29,7 @@ Machine with_gpus() {
   for (int place = 0; place < kPlaces; ++place) {
     const Device device = place > kPinned ? gpus[place % gpus.size()] : cpu();
     const Stream& lender = machine.lenders.emplace_back(device);
-    void* per_thread = device.is_gpu() ? reinterpret_cast<void*>(2) : nullptr;  // CU_STREAM_PER_THREAD
+    void* per_thread = is_cuda(device) ? reinterpret_cast<void*>(2) : nullptr;  // CU_STREAM_PER_THREAD
     machine.devices[place] = device;
     machine.streams[place] = {Stream::wrap(device), Stream(device), Stream(device),
                               Stream::wrap(device, lender.native()), Stream::wrap(device, per_thread)};

@@ -100,7 +100,7 @@ DEVMAT_KERNEL(layer_norm, kTrainingThreads, RowLaunch<LayerNorm>, launch) {
   visit_float_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
-DEVMAT_KERNEL(rms_norm, kTrainingThreads, RowLaunch<RmsNorm>, launch) {
+DEVMAT_RESIDENT_KERNEL(rms_norm, kTrainingThreads, 2, RowLaunch<RmsNorm>, launch) {
   visit_float_dtype(launch.command.dtype, [&](auto item) { run_rows<decltype(item)>(launch); });
 }
 
