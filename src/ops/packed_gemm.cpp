@@ -51,7 +51,8 @@ void multiply(double alpha, const Tensor& a, const Packed& b, double beta, const
   const int64_t m = c.size() / b.shape()[0];
   const auto as_rows = [&](const Tensor& t) { return t.ndim() == 2 ? t : try_reshape(t, {m, t.shape().back()}); };
   const std::optional<Tensor> left = as_rows(a);
-  if (!left || a.dtype() != dtype || !has_dense_lines(*left, 1) || a.overlaps(c)) {
+  const bool any_strides = b.format() == format_of(dtype);
+  if (!left || a.dtype() != dtype || !(any_strides || has_dense_lines(*left, 1)) || a.overlaps(c)) {
     return multiply(alpha, plain_copy(a), b, beta, c, extras, stream);
   }
   const std::optional<Tensor> result = as_rows(c);

@@ -24,7 +24,7 @@ struct PackedMatrix {
 };
 
 // C = activation(alpha * A * Bᵀ + beta * C + bias), where A is m × b.columns and C is m × b.rows; otherwise as Gemm.
-// A, C and the bias are float32 whatever B is, or float64 with float64. The rows of A are contiguous.
+// A, C and the bias are float32, or float64 with float64. The rows of A are contiguous, unless B has its dtype.
 struct PackedGemm {
   int64_t m;
   double alpha;
