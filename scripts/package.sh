@@ -94,8 +94,8 @@ package_aarch64() {
   use_toolchain aarch64
   compile aarch64 release all "${for_old_glibc[@]}" "-DDEVMAT_CUDA_FATBIN=$fatbin" -DBUILD_TESTING=ON
   local build=$root/build/package/aarch64 compilers=$toolchain/bin/aarch64-conda-linux-gnu
-  # The sysroot has no loader's cache, and the compiler keeps its own libraries beside it.
-  cp -an "$toolchain"/aarch64-conda-linux-gnu/lib/lib{gcc_s,stdc++}.so.* "$sysroot/lib64"
+  # The compiler keeps its run-time libraries outside the sysroot.
+  cp -an "$toolchain"/lib/gcc/*/*/lib{gcc_s,stdc++}.so.* "$sysroot/lib64"
   CC=$compilers-gcc CXX=$compilers-g++ RUN="qemu-aarch64 -L $sysroot" "$checks/archives.sh" "$build" dist /nonexistent
   unpack aarch64
   qemu-aarch64 -L "$sysroot" -E "LD_PRELOAD=$work/aarch64/lib/libdevmat.so.1" "$build/bin/conformance_test" \
