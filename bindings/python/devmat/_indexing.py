@@ -208,3 +208,16 @@ def put(tensor: Tensor, key: Any, value: Any) -> None:
     if _interleaves(rows):
         rows, positions = _as_elements(selection.rows, rows, positions)
     return _core.write_rows(rows, positions, values)
+
+
+def row_indices(weight: _core.Packed, key: Any) -> Tensor:
+    """The rows that a key chooses of a packed weight, which has no other axis to index."""
+    if isinstance(key, slice):
+        return _core.arange(*key.indices(len(weight)), "int64", weight.device)
+    if isinstance(key, int) and not -len(weight) <= key < len(weight):  # at once, so that a loop over the rows ends
+        raise OutOfRangeError(f"index {key} is out of range for {len(weight)} rows")
+    if key is not None and key is not Ellipsis and not isinstance(key, tuple):
+        index = _convert.from_lists(key, None, weight.device)
+        if index.size == 0 or index.dtype.kind in "iu":
+            return index if index.size else index.astype("int64")
+    raise OutOfRangeError(f"{key!r} does not choose rows of a packed weight; use integers or a slice, or dequantize()")
