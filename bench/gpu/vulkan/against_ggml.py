@@ -89,7 +89,9 @@ def main() -> None:
             times = np.array([[seconds(run) for run, _ in products] for _ in range(1 + ROUNDS)])
             ours, theirs = times[1:].min(axis=0)
             np.testing.assert_allclose(*(read() for _, read in products), atol=0.05 * k**0.5)
-            print(f"{dtype:8} {m:5} {n:5} {k:5} {ours * 1e3:10.2f} {theirs * 1e3:10.2f} {theirs / ours:6.2f}", flush=True)
+            print(
+                f"{dtype:8} {m:5} {n:5} {k:5} {ours * 1e3:10.2f} {theirs * 1e3:10.2f} {theirs / ours:6.2f}", flush=True
+            )
 
 
 if __name__ == "__main__":

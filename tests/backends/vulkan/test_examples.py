@@ -30,7 +30,8 @@ def output(*command):
 def test_the_readmes_program(gpu, tmp_path):
     source = tmp_path / "program.c"
     source.write_text(re.search(r"```c\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1])
-    output("cc", source, "-I", ROOT / "include", BUILD / "lib/libdevmat.so", f"-Wl,-rpath,{BUILD}/lib", "-o", tmp_path / "a")
+    library = [BUILD / "lib/libdevmat.so", f"-Wl,-rpath,{BUILD}/lib"]
+    output("cc", source, "-I", ROOT / "include", *library, "-o", tmp_path / "a")
     assert output(tmp_path / "a") == "7 10 15 22\n"
 
 

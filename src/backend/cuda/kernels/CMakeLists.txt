@@ -5,9 +5,13 @@ set(DEVMAT_CUDA_FATBIN "" CACHE FILEPATH "The kernels from another platform's bu
 # Compiles every .cu file here into one compressed fatbin, which the library `target` embeds. `wanted` is as
 # DEVMAT_CUDA_ARCHITECTURES, and further arguments go to add_library. At most one call a folder.
 function(devmat_kernel_library target wanted)
-  set(usual 75 80 86 90)
+  # Machine code also runs on the later cards of its major version. A CUDA 12 driver may lack the better compression.
   if(CUDAToolkit_VERSION VERSION_LESS 13)
-    list(PREPEND usual 70)
+    set(usual 70 80 90)
+    set(compression "")
+  else()
+    set(usual 75 80 90)
+    set(compression --compress-mode=size)
   endif()
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
     list(APPEND usual 100 120)
@@ -47,7 +51,7 @@ function(devmat_kernel_library target wanted)
   endif()
   add_custom_command(OUTPUT "${fatbin}"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin -std=c++20 --expt-relaxed-constexpr -arch=compute_${oldest} ${codes}
-            --threads=0 -Xfatbin=-compress-all -Wno-deprecated-gpu-targets ${warnings} ${include_directories}
+            --threads=0 -Xfatbin=-compress-all ${compression} -Wno-deprecated-gpu-targets ${warnings} ${include_directories}
             -MD -MF "${fatbin}.d" -o "${fatbin}" "${CMAKE_CURRENT_BINARY_DIR}/all.cu"
     DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/all.cu"
     DEPFILE "${fatbin}.d"
