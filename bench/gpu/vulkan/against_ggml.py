@@ -63,7 +63,7 @@ class Ggml:
 
 def our_product(rows: Array, weight: Array, device: dm.Device) -> Product:
     a, b = dm.tensor(rows, device=device), dm.tensor(weight, device=device).T
-    c = dm.empty((len(rows), len(weight)), "float32", device)
+    c = dm.empty((len(rows), len(weight)), dtype="float32", device=device)
 
     def run() -> None:
         dm.matmul(a, b, out=c)
@@ -88,7 +88,7 @@ def main() -> None:
             products = [our_product(rows, weight, device), ggml.product(rows, weight)]
             times = np.array([[seconds(run) for run, _ in products] for _ in range(1 + ROUNDS)])
             ours, theirs = times[1:].min(axis=0)
-            np.testing.assert_allclose(*(read() for _, read in products), atol=0.05 * k**0.5)
+            np.testing.assert_allclose(products[0][1](), products[1][1](), atol=0.05 * k**0.5)
             print(
                 f"{dtype:8} {m:5} {n:5} {k:5} {ours * 1e3:10.2f} {theirs * 1e3:10.2f} {theirs / ours:6.2f}", flush=True
             )

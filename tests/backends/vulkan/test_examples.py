@@ -5,6 +5,7 @@ import os
 import re
 import struct
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -18,16 +19,16 @@ IMAGES = Path("/usr/share/datasets/fashion-mnist")
 
 
 @pytest.fixture(scope="module")
-def gpu():
+def gpu() -> dm.Device:
     assert dm.try_gpu().get("platform") == "vulkan"
     return dm.gpu()
 
 
-def output(*command):
+def output(*command: object) -> str:
     return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
 
 
-def test_the_readmes_program(gpu, tmp_path):
+def test_the_readmes_program(gpu: dm.Device, tmp_path: Path) -> None:
     source = tmp_path / "program.c"
     source.write_text(re.search(r"```c\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1])
     library = [BUILD / "lib/libdevmat.so", f"-Wl,-rpath,{BUILD}/lib"]
@@ -35,7 +36,7 @@ def test_the_readmes_program(gpu, tmp_path):
     assert output(tmp_path / "a") == "7 10 15 22\n"
 
 
-def test_fashion_mnist_trains_as_on_the_cpu(gpu, tmp_path):
+def test_fashion_mnist_trains_as_on_the_cpu(gpu: dm.Device, tmp_path: Path) -> None:
     count = 1024  # lavapipe is slow
     for file in IMAGES.glob("*-ubyte.gz"):
         header, each = (16, 784) if "images" in file.name else (8, 1)
@@ -49,8 +50,8 @@ def test_fashion_mnist_trains_as_on_the_cpu(gpu, tmp_path):
     np.testing.assert_allclose(actual, expected, atol=2e-3)
 
 
-def test_what_others_work_out_in_float64_keeps_its_accuracy(gpu):
-    def both(compute):
+def test_what_others_work_out_in_float64_keeps_its_accuracy(gpu: dm.Device) -> None:
+    def both(compute: Callable[[dm.Device], dm.Tensor]) -> tuple[np.ndarray, np.ndarray]:
         return compute(gpu).numpy(), compute(dm.cpu()).numpy()
 
     x = np.random.default_rng(1).normal(size=(3, 64)).astype("f4")

@@ -7,12 +7,13 @@
 
 // A product of up to four rows: a team takes a column of B. With kSwapped, of up to four columns: it takes a row of A.
 // A quantised B is read from its blocks, and K then counts four weights at a time.
-CONSTANT(4, kSwapped);
+CONSTANT(4, kFlags);
 
-const int kMostRows = 4;
+const int kSwapped = kFlags & 1;
+const int kMostRows = (kFlags & 2) != 0 ? 1 : 4;
 
 struct Sums {
-  T of[kMostRows];
+  T of[4];
 };
 
 Sums add(Sums x, Sums y) {

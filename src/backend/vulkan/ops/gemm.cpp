@@ -43,6 +43,7 @@ struct GemmPlan {
 
   void plan_gemv(const Gemm& wide) {
     const bool across = wide.n > 1 && std::abs(wide.b.column_stride) < std::abs(wide.b.row_stride);
+    one_row = wide.m == 1;
     teams = Teams(wide.batch * wide.n, wide.k, across);
     parts = teams.parts = std::min(teams.parts, kMostParts);
     span = teams.span = std::min(divide_up(wide.k, parts), teams.size * Teams::kMostEach);
@@ -67,6 +68,7 @@ struct GemmPlan {
 
   bool swapped;
   Teams teams{1, 1, false};  // for the matrix-vector kernel, which has no tiles
+  bool one_row = false;
   bool cooperative = false;
   int64_t side = 0;
   int64_t tiles = 0;
@@ -95,7 +97,8 @@ void finish(const Job& job, const Product& product, void* sums, int64_t parts) {
 }
 
 Launch launch_for(const Job& job, const GemmPlan& plan, DType dtype) {
-  if (plan.tiles == 0) return Launch(job, "gemv", variant_for(dtype)).set_constants(4, plan.swapped);
+  if (plan.tiles == 0)
+    return Launch(job, "gemv", variant_for(dtype)).set_constants(4, (plan.swapped ? 1 : 0) + (plan.one_row ? 2 : 0));
   if (!plan.cooperative) return Launch(job, "gemm", variant_for(dtype)).set_constants(4, plan.side / 8);
   const PhysicalDevice& device = job.card.physical();
   return Launch(job, "gemm_cooperative", Variant::kCooperative)
