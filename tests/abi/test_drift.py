@@ -26,7 +26,7 @@ def test_the_tree_has_not_drifted(interface: headers.Interface) -> None:
     [
         (drift.CTYPES, "DEVMAT_FLOAT32 = 1", "DEVMAT_FLOAT32 = 2", "DEVMAT_FLOAT32"),
         (drift.CTYPES, "[c_uint32, c_int32]", "[c_uint32, c_int32, c_int32]", "devmat_try_gpu"),
-        ("bindings/go/dtype.go", "C.DEVMAT_UINT16", "10", "DEVMAT_UINT16"),
+        ("bindings/go/model.go", "C.DEVMAT_LAYER_FLATTEN", "10", "DEVMAT_LAYER_FLATTEN"),
     ],
 )
 def test_a_break_is_named(

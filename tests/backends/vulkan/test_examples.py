@@ -57,6 +57,7 @@ def test_what_others_work_out_in_float64_keeps_its_accuracy(gpu: dm.Device) -> N
     x = np.random.default_rng(1).normal(size=(3, 64)).astype("f4")
     np.testing.assert_allclose(*both(lambda d: dm.rope(dm.tensor(x, device=d), [5, 100_000, 9_000_000])), atol=1e-6)
     np.testing.assert_allclose(*both(lambda d: dm.arange(-1e3, 1e3, 0.1, device=d)), rtol=2e-7, atol=1e-9)
-    np.testing.assert_allclose(*both(lambda d: dm.std(dm.tensor(x * 1e25 + 1e28, device=d))), rtol=1e-6)
+    large = x * 1e25 + 1e28
+    assert dm.std(dm.tensor(large, device=gpu)).item() == pytest.approx(large.astype("f8").std(), rel=1e-6)
     np.testing.assert_allclose(*both(lambda d: dm.sum(dm.full(1 << 20, 0.1, device=d))), rtol=2e-7)
     np.testing.assert_array_equal(*both(lambda d: dm.rand(999, seed=3, device=d)))

@@ -28,7 +28,7 @@ int main() try {
   if (!device.is_gpu()) throw std::runtime_error(runtime::gpu_diagnosis());
   Backend* const card = &runtime::backend(device);
   Stream* const stream = &card->default_stream();
-  CollectiveLibrary* const nccl = runtime::collective_library();
+  CollectiveLibrary* const nccl = runtime::collective_library({&device, 1});
   if (nccl == nullptr) {
     std::printf("%s\nNCCL was not found\n", runtime::gpu_diagnosis().c_str());
     return kSkipped;

@@ -53,7 +53,8 @@ class TinyTiles {
           if (last <= kLastVector) break;
         }
       }
-      if (!kRepeats || (rows -= kRows) == 0) return;
+      rows -= kRows;
+      if (!kRepeats || rows == 0) return;
       a += kRows * opaque(shape).a_row;
       c += kRows * opaque(shape).c_row;
       if (rows < kRows) return Table<>::kKernels[rows - 1](shape, a, b, c, rows, scaling);
