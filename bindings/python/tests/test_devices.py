@@ -15,7 +15,7 @@ from support import run_python
 
 def require_nvml(device: dm.Device) -> None:
     try:
-        device.get("driver_version" if device.is_gpu else "name")
+        device.get("temperature" if device.is_gpu else "name")
     except dm.UnsupportedError:
         pytest.skip("needs NVML")
 

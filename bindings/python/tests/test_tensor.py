@@ -246,7 +246,7 @@ def test_pickling(device: dm.Device, dtype: str) -> None:
 
 def test_a_gpu_tensor_unpickles_with_no_gpu(gpu: dm.Device) -> None:
     code = f"import pickle; x = pickle.loads({pickle.dumps(dm.ones(2, device=gpu))!r}); print(x.device, x.tolist())"
-    assert run_python(code, CUDA_VISIBLE_DEVICES="") == "cpu [1.0, 1.0]"
+    assert run_python(code, CUDA_VISIBLE_DEVICES="", DEVMAT_GPU_PLATFORM="cuda") == "cpu [1.0, 1.0]"
 
 
 def test_dtypes_equal_their_other_names() -> None:

@@ -59,5 +59,5 @@ def test_what_others_work_out_in_float64_keeps_its_accuracy(gpu: dm.Device) -> N
     np.testing.assert_allclose(*both(lambda d: dm.arange(-1e3, 1e3, 0.1, device=d)), rtol=2e-7, atol=1e-9)
     large = x * 1e25 + 1e28
     assert dm.std(dm.tensor(large, device=gpu)).item() == pytest.approx(large.astype("f8").std(), rel=1e-6)
-    np.testing.assert_allclose(*both(lambda d: dm.sum(dm.full(1 << 20, 0.1, device=d))), rtol=2e-7)
+    assert dm.sum(dm.full(1 << 20, 0.1, device=gpu)).item() == np.float32(0.1) * 2**20
     np.testing.assert_array_equal(*both(lambda d: dm.rand(999, seed=3, device=d)))
