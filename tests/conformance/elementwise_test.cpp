@@ -78,6 +78,10 @@ TEST_P(Elementwise, FunctionsAreAccurateOverTheWholeRange) {
     const Tensor x = make(points, {static_cast<int64_t>(points.size())}, dtype);
     const double least_normal = dtype == DType::float64 ? DBL_MIN : dtype == DType::float16 ? 0x1p-14 : FLT_MIN;
     for (const auto& [op, function] : kFunctions) {
+#ifdef _WIN32
+      // MinGW's are no reference for these. The Windows tests have published values.
+      if (op == DEVMAT_UNARY_SIN || op == DEVMAT_UNARY_COS) continue;
+#endif
       Values expected = values_of(x);
       for (double& value : expected) value = static_cast<double>(function(value));
       const double relative = epsilon(dtype) * (item_size(dtype) == 2 ? 1 : 4);

@@ -16,6 +16,15 @@ Tensor scalar_of(double value) { return full(value, {}, DType::float32, cpu()); 
 
 std::wstring wide(const std::string& path) { return std::filesystem::path(path).wstring(); }
 
+TEST(Trigonometry, KeepsItsDigitsForLargeAngles) {
+  const Tensor x = make_on(cpu(), {0.5, 3.141592653589793, 1e22, 0x1p100}, {4}, DType::float64);
+  const Values sines = {0.479425538604203, 1.2246467991473532e-16, -0.8522008497671888, -0.8721836054182673};
+  const Values cosines = {0.8775825618903728, -1, 0.523214785395139, 0.48917865697472146};
+  EXPECT_TRUE(all_close(values_of(sin(x)), sines, 4 * epsilon(DType::float64)));
+  EXPECT_TRUE(all_close(values_of(cos(x)), cosines, 4 * epsilon(DType::float64)));
+  EXPECT_NEAR(sin(cast(x, DType::float32)).select(0, 3).item(), sines[3], 1e-7);
+}
+
 TEST(Paths, AreUtf8) {
   const ScratchFolder folder;
   const std::string path = folder / "\xE9\x87\x8D\xD0\xB6\xF0\x9F\x98\x80.npy";
