@@ -14,8 +14,8 @@ class HostProduct {
   HostProduct(int64_t m, int64_t n, int64_t k, const int64_t* strides, DType dtype)
       : m_(m), n_(n), k_(k), strides_(strides), dtype_(dtype) {
     // Small positive numbers cannot overflow, and leave little to check.
-    const int64_t all =
-        (m - 1) | (n - 1) | (k - 1) | strides[0] | strides[1] | strides[2] | strides[3] | strides[4] | strides[5];
+    const uint64_t all = (m - uint64_t{1}) | (n - uint64_t{1}) | (k - uint64_t{1}) | strides[0] | strides[1] |
+                         strides[2] | strides[3] | strides[4] | strides[5];
     const bool apart = (strides[5] == 1 && strides[4] >= n) || (strides[4] == 1 && strides[5] >= m);
     if (all >> 20 != 0 || !apart || (dtype != DType::kFloat32 && dtype != DType::kFloat64)) [[unlikely]] {
       check_and_plan();
