@@ -151,7 +151,8 @@ Bits valid_value(const Variable& v, Call& c) {
 
   if (v.is({"*.shape"})) return c.array(v, 8, {2, 2});
   if (v.is({"plan_create.strides", "host_gemm*.strides"})) return c.array(v, 8, {2, 1, 2, 1, 2, 1});
-  if (v.is({"plan_run.?", "host_gemm*.?"})) return c.text(std::string(32, '\0'));
+  // With room on both sides, since a small negative stride is valid.
+  if (v.is({"plan_run.?", "host_gemm*.?"})) return c.text(std::string(512, '\0')) + 256;
   if (v.is({"*.factors"})) return c.array(v, 8, {bits_of(1.0), 0, 0, 0});
   if (v.is({"*.strides"})) return c.array(v, 8, {2, 1});
   if (v.is({"*.axes"})) return c.array(v, 4, {0, 1});
