@@ -76,7 +76,7 @@ class VulkanPlatform final : public Platform {
   }
 
  private:
-  const std::vector<Backend*> none_;
+  const std::vector<Backend*> none_{};
 };
 
 }  // namespace

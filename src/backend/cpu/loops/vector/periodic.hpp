@@ -57,8 +57,8 @@ DEVMAT_INLINE T quick_sine(T x) {
   constexpr bool kSingle = sizeof(T) == 4;
   constexpr int kSignBit = 8 * sizeof(T) - 1;
   constexpr T kRounder = kSingle ? 0x1.8p23 : 0x1.8p52;  // a sum with it has a whole number in its low bits
-  constexpr T kHalfPi[] = {std::numbers::pi_v<T> / 2, kSingle ? -0x1.777a5cp-25 : 0x1.1a62633145c07p-54,
-                           kSingle ? -0x1.ee59dap-50 : -0x1.f1976b7ed8fbcp-110};
+  constexpr T kHalfPi[] = {std::numbers::pi_v<T> / 2, T(kSingle ? -0x1.777a5cp-25 : 0x1.1a62633145c07p-54),
+                           T(kSingle ? -0x1.ee59dap-50 : -0x1.f1976b7ed8fbcp-110)};
   constexpr int kTerms = kSingle ? 4 : 8;
   const T shifted = fused(LibraryMath::fabs(x), 2 * std::numbers::inv_pi_v<T>, kRounder);
   const T n = kRounder - shifted;
