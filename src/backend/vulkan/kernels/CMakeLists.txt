@@ -32,6 +32,7 @@ execute_process(COMMAND "${DEVMAT_GLSLC}" -E "${CMAKE_CURRENT_BINARY_DIR}/probe.
                 OUTPUT_QUIET ERROR_QUIET)
 if(NOT too_old)
   string(APPEND known "|cooperative")
+  set(optimise -O)  # an older one's optimiser crashes on these kernels, and the driver optimises in any case
 endif()
 
 devmat_glob(shaders *.comp)
@@ -44,8 +45,8 @@ foreach(source ${shaders})
     string(TOUPPER ${variant} macro)
     set(words "${CMAKE_CURRENT_BINARY_DIR}/${shader}_${variant}.inc")
     add_custom_command(OUTPUT "${words}"
-      COMMAND "${DEVMAT_GLSLC}" --target-env=vulkan1.2 -O -Werror -mfmt=c -D${macro} -I "${CMAKE_CURRENT_BINARY_DIR}"
-              -MD -MF "${words}.d" -o "${words}" "${source}"
+      COMMAND "${DEVMAT_GLSLC}" --target-env=vulkan1.2 ${optimise} -Werror -mfmt=c -D${macro}
+              -I "${CMAKE_CURRENT_BINARY_DIR}" -MD -MF "${words}.d" -o "${words}" "${source}"
       DEPENDS "${source}"
       DEPFILE "${words}.d"
       COMMENT "Compiling the Vulkan kernel ${shader} for ${variant}"
