@@ -27,9 +27,9 @@ set(enumerator_float64 kFloat64)
 set(enumerator_integer kInteger)
 set(enumerator_cooperative kCooperative)
 set(known "float32|float64|integer")
-file(CONFIGURE OUTPUT probe.comp CONTENT "#version 460\n#extension GL_KHR_cooperative_matrix : require\n")
-execute_process(COMMAND "${DEVMAT_GLSLC}" -E "${CMAKE_CURRENT_BINARY_DIR}/probe.comp" RESULT_VARIABLE too_old
-                OUTPUT_QUIET ERROR_QUIET)
+file(CONFIGURE OUTPUT probe.comp CONTENT "#version 460\n#extension GL_KHR_cooperative_matrix : require\nvoid main() {}\n")
+execute_process(COMMAND "${DEVMAT_GLSLC}" --target-env=vulkan1.2 -c probe.comp WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                RESULT_VARIABLE too_old OUTPUT_QUIET ERROR_QUIET)
 if(NOT too_old)
   string(APPEND known "|cooperative")
   set(optimise -O)  # an older one's optimiser crashes on these kernels, and the driver optimises in any case
