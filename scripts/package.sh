@@ -18,7 +18,7 @@ command -v micromamba >/dev/null || fail "install micromamba: the compilers for 
 cuda=${DEVMAT_CUDA12:-$root/build/package/cuda12}
 # The kernels take minutes to compile, and are the same for every platform.
 fatbin=$root/build/package/x86_64/src/backend/cuda/kernels/kernels.fatbin
-# The library is under 10 MB with PTX alone. Machine code adds about 1 MB for each of seven generations of card.
+# With CUDA 13 the library is under 10 MB. CUDA 12's drivers need its machine code less tightly compressed.
 export MOST_BYTES=16000000
 common=(-G Ninja -DDEVMAT_WERROR=ON -DDEVMAT_CUDA=ON "-DCUDAToolkit_ROOT=$cuda" -DDEVMAT_BUILD_EXAMPLES=OFF)
 
